@@ -1,0 +1,80 @@
+"""A loaded model with its tokenizer, and the one place that calls it."""
+
+import inspect
+import threading
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import torch
+
+from igfd.models.architectures import packable_length
+from igfd.models.cancellation import stop_if_cancelled
+
+_locks: WeakKeyDictionary[torch.nn.Module, threading.RLock] = WeakKeyDictionary()
+
+
+class Weights:
+    def __init__(self, model: Any, tokenizer: Any, revision: str | None = None) -> None:
+        self.model = model.eval()
+        self.tokenizer = tokenizer
+        # Neither the model nor a fast tokenizer is safe from several threads.
+        self.lock = _locks.setdefault(model, threading.RLock())
+        self.name: str = model.name_or_path
+        # A model that we were lent may have been trained since it was loaded, so it equals no other.
+        self.revision = revision or f"in-memory-{uuid.uuid4().hex}"
+        self.packable_length = packable_length(model.config)
+        self.max_length: int | None = getattr(model.config.get_text_config(), "max_position_embeddings", None)
+        parameters = inspect.signature(model.forward).parameters
+        self.takes_positions = "position_ids" in parameters
+        names = ("cache", "cache_params", "past_key_values")
+        self.cache_argument = next((name for name in names if name in parameters), "past_key_values")
+
+    @property
+    def identity(self) -> str:
+        """Equal for weights that give equal results."""
+        bits = 8 * getattr(self.model, "is_loaded_in_8bit", 0) or 4 * getattr(self.model, "is_loaded_in_4bit", 0)
+        precision = f"{bits}bit" if bits else str(self.model.dtype).removeprefix("torch.")
+        return f"{self.name}@{self.revision} {precision}"
+
+    def tensor(self, values: Sequence[Any]) -> torch.Tensor:
+        return torch.tensor(values, device=self.model.device)
+
+    def additive_mask(self, visible: torch.Tensor) -> torch.Tensor:
+        """[rows, queries, keys] as the 4D mask that both sdpa and eager attention read correctly."""
+        mask = torch.zeros_like(visible, dtype=self.model.dtype)
+        return mask.masked_fill_(~visible, torch.finfo(mask.dtype).min)[:, None]
+
+    def logits(
+        self, tokens: torch.Tensor, wanted: torch.Tensor, cache: Any = None, **inputs: torch.Tensor
+    ) -> torch.Tensor:
+        """One forward pass. `wanted` indexes the flattened tokens, and only those get logits."""
+        stop_if_cancelled()
+        caching = {} if cache is None else {self.cache_argument: cache}
+        with self.lock, torch.inference_mode(), self._head_restricted_to(wanted):
+            output = self.model(input_ids=tokens, use_cache=cache is not None, **caching, **inputs)
+        logits: torch.Tensor = output.logits[0]
+        return logits
+
+    @contextmanager
+    def _head_restricted_to(self, wanted: torch.Tensor) -> Iterator[None]:
+        # A hook keeps the model's own logit scaling and soft cap, which calling the head by hand would lose.
+        # Unlike `logits_to_keep`, it takes other positions in each row on every transformers version.
+        caller = threading.get_ident()
+
+        def restrict(_head: torch.nn.Module, arguments: tuple[torch.Tensor, ...]) -> torch.Tensor | None:
+            if threading.get_ident() != caller:  # the owner of a model that we were lent may be using it
+                return None
+            return arguments[0].flatten(0, 1)[None, wanted.to(arguments[0].device)]
+
+        with self.model.get_output_embeddings().register_forward_pre_hook(restrict):
+            yield
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    # Only CUDA has an exception class for it.
+    return isinstance(error, torch.OutOfMemoryError | MemoryError) or any(
+        words in str(error) for words in ("out of memory", "can't allocate memory", "not enough memory")
+    )

@@ -1,0 +1,75 @@
+"""The plain records that the steps exchange and that a result holds."""
+
+from collections import Counter
+from typing import Any, Literal, cast
+
+from typing_extensions import TypedDict  # typing's has no JSON schema on Python 3.11
+
+Status = Literal["answered", "not_found", "no_valid_chain"]
+TITLE_SEPARATOR = " > "
+
+
+class Sentence(TypedDict):
+    document: int  # index into the sources
+    start: int
+    end: int
+    text: str  # on one line, as a model sees it
+    title: str  # the document's title, then the headings down to the nearest
+    header: str  # a table row's column names
+    passage: int  # the paragraph, list or table that holds it, counted over all the sources
+    is_label: bool  # a heading or a table's header, which the sentences under it carry with them
+
+
+class Scored(TypedDict):
+    """One sentence under one sub-question."""
+
+    sentence: int
+    gain: float  # bits
+    token_bits: list[float]  # what each token of the sub-question costs, given the sentence
+
+
+class Evidence(TypedDict):
+    text: str  # sources[document].page_content[start:end]
+    document: int
+    id: str | None
+    metadata: dict[str, Any]
+    start: int
+    end: int
+    gain: float  # bits
+
+
+class Chain(TypedDict):
+    text: str
+    answer: str | None
+
+
+class Vote(TypedDict):
+    answer: str | None  # None is "not in the documents"
+    count: int
+
+
+class StepUsage(TypedDict, total=False):
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    failed: int  # samples lost to an error
+    pairs: int  # scored
+    cached: int  # scores or decompositions that cost nothing
+
+
+class SentenceCounts(TypedDict, total=False):
+    total: int
+    scored: int
+    shown: int
+
+
+class Usage(TypedDict, total=False):
+    steps: dict[str, StepUsage]
+    sentences: SentenceCounts
+
+
+def total_usage(*parts: StepUsage) -> StepUsage:
+    total: Counter[str] = Counter()
+    for part in parts:
+        total.update(cast(dict[str, int], part))
+    return cast(StepUsage, dict(total))
