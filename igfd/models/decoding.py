@@ -1,0 +1,127 @@
+"""Draws n continuations of each prompt from local weights."""
+
+import random
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from typing import Any, Literal
+
+import torch
+
+from igfd.models.layouts import Layout, RowLayout, TreeLayout
+from igfd.models.trie import Tokens, shared_length
+from igfd.models.weights import Weights
+
+# Every sequence of a trie is multiplied with all its keys, so the two are bounded together.
+CPU_BATCH = (3072, 48)  # prompt tokens, sequences
+ACCELERATOR_BATCH = (16384, 256)
+KEPT_PREAMBLES = 4
+
+
+@dataclass(frozen=True)
+class Sampling:
+    n: int = 1
+    temperature: float = 0.0
+    max_tokens: int = 512
+    seed: int | None = None
+    until: re.Pattern[str] | None = None  # a reply ends with the first match
+
+
+@dataclass
+class Completion:
+    chance: random.Random  # its own, so that a draw depends on neither the batch nor any global seed
+    room: int
+    tokens: list[int] = field(default_factory=list)
+    text: str = ""
+    finish_reason: Literal["stop", "length"] | None = None
+
+
+class Decoder:
+    def __init__(self, weights: Weights) -> None:
+        self.weights = weights
+        ends = weights.model.generation_config.eos_token_id
+        self._end_tokens = {weights.tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
+        self._prefilled = lru_cache(KEPT_PREAMBLES)(partial(_prefill, weights))
+
+    def generate(self, prompts: Sequence[Tokens], sampling: Sampling, preamble: Tokens = ()) -> list[list[Completion]]:
+        """`preamble` is a start that prompts have in every call, such as examples. Its keys are kept."""
+        completions = [self._begin(prompt, sampling) for prompt in prompts]
+        for batch in self._batches(prompts, sampling):
+            with self.weights.lock, torch.inference_mode():
+                layout = self._layout([prompts[index] for index in batch], sampling, preamble)
+                self._decode(layout, [completions[index] for index in batch], sampling)
+        return completions
+
+    def _begin(self, prompt: Tokens, sampling: Sampling) -> list[Completion]:
+        room = sampling.max_tokens
+        if self.weights.max_length:
+            room = min(room, self.weights.max_length - len(prompt))
+        if room < 1:
+            raise ValueError(
+                f"The prompt has {len(prompt)} tokens, and {self.weights.name} takes {self.weights.max_length}. "
+                "Set context_tokens or evidence_count lower, or use a reader with a longer context."
+            )
+        seeds = (None if sampling.seed is None else f"{sampling.seed} {i} {prompt}" for i in range(sampling.n))
+        return [Completion(random.Random(seed), room) for seed in seeds]
+
+    def _is_packable(self, prompts: Sequence[Tokens], sampling: Sampling) -> bool:
+        return all(len(prompt) + sampling.max_tokens <= self.weights.packable_length for prompt in prompts)
+
+    def _batches(self, prompts: Sequence[Tokens], sampling: Sampling) -> Iterator[list[int]]:
+        max_tokens, max_sequences = CPU_BATCH if self.weights.model.device.type == "cpu" else ACCELERATOR_BATCH
+        is_packable = self._is_packable(prompts, sampling)
+        batch: list[int] = []
+        tokens = 0
+        for index in sorted(range(len(prompts)), key=prompts.__getitem__):
+            prompt = prompts[index]
+            tokens += len(prompt) - (shared_length(prompts[batch[-1]], prompt) if batch and is_packable else 0)
+            if batch and (tokens > max_tokens or (len(batch) + 1) * sampling.n > max_sequences):
+                yield batch
+                batch, tokens = [], len(prompt)
+            batch.append(index)
+        if batch:
+            yield batch
+
+    def _layout(self, prompts: list[Tokens], sampling: Sampling, preamble: Tokens) -> Layout:
+        if not self._is_packable(prompts, sampling):
+            return RowLayout(self.weights, prompts)
+        common = preamble[: min(shared_length(preamble, prompt[:-1]) for prompt in prompts)]
+        return TreeLayout(self.weights, prompts, self._prefilled(common) if common else None)
+
+    def _decode(self, layout: Layout, groups: list[list[Completion]], sampling: Sampling) -> None:
+        active = [(row, completion) for row, group in enumerate(groups) for completion in group]
+        while True:
+            logits = layout.logits[[row for row, _ in active]]
+            tokens = _choose(logits, sampling.temperature, [c.chance.random() for _, c in active])
+            for (_, completion), token in zip(active, tokens, strict=True):
+                self._append(completion, token, sampling.until)
+            active = [(row, completion) for row, completion in active if not completion.finish_reason]
+            if not active:
+                return
+            layout.extend([row for row, _ in active], [completion.tokens[-1] for _, completion in active])
+            active = [(row, completion) for row, (_, completion) in enumerate(active)]
+
+    def _append(self, completion: Completion, token: int, until: re.Pattern[str] | None) -> None:
+        completion.tokens.append(token)
+        if token in self._end_tokens:
+            completion.finish_reason = "stop"
+            return
+        completion.text = self.weights.tokenizer.decode(completion.tokens, skip_special_tokens=True)
+        if until and (match := until.search(completion.text)):
+            completion.text, completion.finish_reason = completion.text[: match.end()], "stop"
+        elif len(completion.tokens) == completion.room:
+            completion.finish_reason = "length"
+
+
+def _prefill(weights: Weights, preamble: Tokens) -> Any:
+    return TreeLayout(weights, [preamble]).cache
+
+
+def _choose(logits: torch.Tensor, temperature: float, draws: list[float]) -> list[int]:
+    """A token for each row, from the whole distribution, by inverting its cumulative sum."""
+    if temperature == 0:
+        return logits.argmax(-1).tolist()
+    cumulative = (logits.float() / temperature).softmax(-1).cumsum(-1)
+    thresholds = cumulative[:, -1:] * (1 - torch.tensor(draws, device=logits.device))[:, None].clamp(min=1e-9)
+    return torch.searchsorted(cumulative, thresholds)[:, 0].tolist()

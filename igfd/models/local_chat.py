@@ -1,0 +1,126 @@
+"""A LangChain chat model over local weights."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from langchain_core.callbacks import CallbackManagerForLLMRun, Callbacks
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.outputs import ChatGeneration, ChatResult, LLMResult
+from pydantic import ConfigDict, Field, PrivateAttr
+
+from igfd.models.chat_template import ChatTemplate, Turn
+from igfd.models.decoding import Completion, Decoder, Sampling
+from igfd.models.loading import Device, Source, load_weights
+from igfd.models.trie import Tokens
+from igfd.models.weights import Weights
+
+ROLES = {"human": "user", "ai": "assistant"}
+
+
+class LocalChatModel(BaseChatModel):
+    """Reads a prompt once for `n` samples, and decodes the prompts of one `generate` call together.
+
+    It takes the same model arguments as `HFScorer`, and shares its weights when they are equal.
+    """
+
+    model_config = ConfigDict(extra="forbid")
+
+    n: int = Field(default=1, ge=1)
+    temperature: float = Field(default=0.0, ge=0)
+    max_tokens: int = Field(default=512, ge=1)
+    seed: int | None = None
+    until: str | None = None  # a regular expression; a reply ends with its first match
+
+    _decoder: Decoder = PrivateAttr()
+    _template: ChatTemplate = PrivateAttr()
+    _batch: Iterator[ChatResult] | None = PrivateAttr(None)
+
+    def __init__(
+        self,
+        model: Source,
+        *,
+        device: Device | None = None,
+        dtype: str | None = None,
+        quantize: str | None = None,
+        tokenizer: Any = None,
+        **fields: Any,
+    ) -> None:
+        super().__init__(**fields)
+        weights = load_weights(model, device=device, dtype=dtype, quantize=quantize, tokenizer=tokenizer)
+        self._decoder, self._template = Decoder(weights), ChatTemplate(weights)
+
+    @property
+    def weights(self) -> Weights:
+        return self._decoder.weights
+
+    @property
+    def _llm_type(self) -> str:
+        return "igfd-local"
+
+    @property
+    def _identifying_params(self) -> dict[str, Any]:
+        return {"model_name": self.weights.name, "weights": self.weights.identity} | self._sampling_fields()
+
+    def generate(
+        self,
+        messages: list[list[BaseMessage]],
+        stop: list[str] | None = None,
+        callbacks: Callbacks = None,
+        **kwargs: Any,
+    ) -> LLMResult:
+        if len(messages) == 1:
+            return super().generate(messages, stop, callbacks, **kwargs)
+        # LangChain asks for one prompt after another. A copy decodes them all at the first, and hands them out.
+        together = self.model_copy(update={"cache": False})
+        together._batch = self._results(messages, stop, kwargs)
+        return BaseChatModel.generate(together, messages, stop, callbacks, **kwargs)
+
+    def _generate(
+        self,
+        messages: list[BaseMessage],
+        stop: list[str] | None = None,
+        run_manager: CallbackManagerForLLMRun | None = None,
+        **kwargs: Any,
+    ) -> ChatResult:
+        if unknown := kwargs.keys() - self._sampling_fields().keys() - {"stream"}:
+            raise TypeError(f"LocalChatModel takes {list(self._sampling_fields())}, not {sorted(unknown)}.")
+        return next(self._batch or self._results([messages], stop, kwargs))
+
+    def _sampling_fields(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in Sampling.__dataclass_fields__}
+
+    def _results(
+        self, conversations: list[list[BaseMessage]], stop: list[str] | None, overrides: dict[str, Any]
+    ) -> Iterator[ChatResult]:
+        fields = {name: overrides.get(name, value) for name, value in self._sampling_fields().items()}
+        ends = [*filter(None, [fields["until"]]), *(f"(?={re.escape(word)})" for word in stop or [])]
+        fields["until"] = re.compile("|".join(ends)) if ends else None
+        sampling = Sampling(**fields)
+        turns = [[_turn(message) for message in messages] for messages in conversations]
+        prompts = [self._template.encode(conversation) for conversation in turns]
+        preamble = self._template.encode([*turns[0][:-1], ("user", "")]) if len(turns[0]) > 1 else ()
+        for prompt, group in zip(prompts, self._decoder.generate(prompts, sampling, preamble), strict=True):
+            yield self._result(prompt, group)
+
+    def _result(self, prompt: Tokens, completions: list[Completion]) -> ChatResult:
+        written = sum(len(completion.tokens) for completion in completions)
+        # As with OpenAI, each choice carries the whole request's usage.
+        usage = {"input_tokens": len(prompt), "output_tokens": written, "total_tokens": len(prompt) + written}
+        return ChatResult(
+            generations=[
+                ChatGeneration(
+                    message=AIMessage(completion.text, usage_metadata=usage),
+                    generation_info={
+                        "finish_reason": completion.finish_reason,
+                        "model_name": self.weights.name,
+                    },
+                )
+                for completion in completions
+            ]
+        )
+
+
+def _turn(message: BaseMessage) -> Turn:
+    return getattr(message, "role", ROLES.get(message.type, message.type)), message.text

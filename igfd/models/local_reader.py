@@ -1,0 +1,39 @@
+"""Replies from the local chat model."""
+
+from collections.abc import Sequence
+
+from igfd.models.local_chat import LocalChatModel
+from igfd.models.reader import Prompt, Reader, Reply, Request, generate, reply_of, usage_of
+from igfd.records import StepUsage
+
+SMALL_PARAMETERS = 5e9
+
+
+class LocalReader(Reader):
+    draws_together = True
+
+    def __init__(self, llm: LocalChatModel) -> None:
+        self.llm = llm
+        self.weights = llm.weights
+        self.identity = llm.weights.identity
+        self.window = llm.weights.max_length
+        self.is_small = llm.weights.model.num_parameters() < SMALL_PARAMETERS
+        self._own_limit = llm.max_tokens if "max_tokens" in llm.model_fields_set else None
+        self._own_seed = llm.seed
+
+    def ask(self, prompts: Sequence[Prompt], request: Request) -> tuple[list[list[Reply]], StepUsage]:
+        responses = generate(
+            self.llm,
+            prompts,
+            n=request.n,
+            temperature=request.temperature,
+            seed=self._own_seed if request.seed is None else request.seed,
+            max_tokens=request.max_tokens or self._own_limit or request.enough_tokens,
+            until=request.until,
+        )
+        return [list(map(reply_of, choices)) for choices in responses], usage_of(responses)
+
+    def count_tokens(self, texts: Sequence[str]) -> list[int]:
+        with self.weights.lock:
+            encoded = self.weights.tokenizer(list(texts), add_special_tokens=False, verbose=False)
+        return list(map(len, encoded.input_ids))

@@ -1,0 +1,90 @@
+"""Replies from any LangChain chat model, whatever it makes of `n`, `temperature` and `seed`."""
+
+import random
+from collections.abc import Sequence
+from typing import Any
+
+from langchain_core.exceptions import ModelInvalidRequestError
+from langchain_core.language_models import BaseChatModel
+from langchain_core.outputs import ChatGeneration
+from langchain_core.runnables.config import ContextThreadPoolExecutor
+
+from igfd.models.reader import Prompt, Reader, Reply, Request, generate, has_field, reply_of, usage_of
+from igfd.records import StepUsage
+
+CONCURRENT_REQUESTS = 8
+LIMIT_FIELDS = ("max_tokens", "max_output_tokens", "num_predict")
+NAME_FIELDS = ("model_name", "model", "model_id", "deployment_name", "openai_api_base", "base_url")
+BYTES_PER_TOKEN = 3  # English has about 4, so a count errs on the high side
+
+Response = list[ChatGeneration]
+
+
+class ProviderReader(Reader):
+    def __init__(self, llm: BaseChatModel) -> None:
+        self.llm = llm
+        names = (getattr(llm, name) for name in NAME_FIELDS if has_field(llm, name))
+        self.identity = " ".join([type(llm).__name__, *(name for name in names if isinstance(name, str))])
+        self.window = (llm.profile or {}).get("max_input_tokens")
+        self.draws_together = has_field(llm, "n")
+        self._unusable = set() if self.draws_together else {"n"}  # what the provider rejected or ignored
+
+    def count_tokens(self, texts: Sequence[str]) -> list[int]:
+        return [len(text.encode()) // BYTES_PER_TOKEN + 1 for text in texts]
+
+    def ask(self, prompts: Sequence[Prompt], request: Request) -> tuple[list[list[Reply]], StepUsage]:
+        pool = ContextThreadPoolExecutor(CONCURRENT_REQUESTS)
+        try:
+            drawn = list(pool.map(lambda prompt: self._draw(prompt, request), prompts))
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)  # after one error, send no more
+        replies = [[reply_of(choice) for response in each for choice in response][: request.n] for each in drawn]
+        usage = usage_of(response for each in drawn for response in each)
+        if failed := sum(request.n - len(each) for each in replies):
+            usage["failed"] = failed
+        return replies, usage
+
+    def _draw(self, prompt: Prompt, request: Request) -> list[Response]:
+        """One request for all the samples where that works, and one for each that is still missing."""
+        seed = getattr(self.llm, "seed", None) if request.seed is None else request.seed
+        if request.n == 1:
+            return [self._send(prompt, request, 1, seed)]
+        responses = [] if "n" in self._unusable else [self._send(prompt, request, request.n, seed)]
+        missing = request.n - sum(map(len, responses))
+        if missing <= 0:
+            return responses
+        self._unusable.add("n")
+        # Equal requests would get equal replies from a seeded server or a caching proxy.
+        seeds = random.Random(seed).sample(range(2**31), missing)
+        with ContextThreadPoolExecutor(CONCURRENT_REQUESTS) as pool:
+            futures = [pool.submit(self._send, prompt, request, 1, seed) for seed in seeds]
+        responses += (future.result() for future in futures if not future.exception())
+        return responses or [futures[0].result()]
+
+    def _send(self, prompt: Prompt, request: Request, n: int, seed: int | None) -> Response:
+        fields: dict[str, Any] = {"n": n if n > 1 else None, "temperature": request.temperature, "seed": seed}
+        limits = dict.fromkeys(LIMIT_FIELDS, request.max_tokens) if request.max_tokens else {}
+        rejected = set(self._unusable)
+        while True:
+            sent = fields | dict.fromkeys(rejected)
+            try:
+                [response] = generate(self.llm, [prompt], **sent, **limits)
+                break
+            except Exception as error:
+                if not (culprit := _rejected_field(error, sent)):
+                    raise
+                rejected.add(culprit)
+        if not response:
+            raise ValueError(f"{self.identity} sent a reply with no choices.")
+        self._unusable |= rejected  # only now, since a 400 can have other causes
+        return response
+
+
+def _rejected_field(error: Exception, fields: dict[str, Any]) -> str | None:
+    # OpenAI's Responses client raises a TypeError for an argument that it lacks.
+    is_invalid = isinstance(error, ModelInvalidRequestError | TypeError)
+    if not (is_invalid or getattr(error, "status_code", None) in (400, 422)):
+        return None
+    sent = [name for name in ("temperature", "seed", "n") if fields[name] is not None]
+    # No two servers name `n` alike, so it is the suspect when nothing else is named.
+    return next((name for name in sent if name == "n" or name in str(error)), None)

@@ -1,0 +1,86 @@
+"""What the steps need of a chat model: n replies to each prompt, and what they cost."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import BaseMessage
+from langchain_core.outputs import ChatGeneration
+from langchain_core.runnables import ensure_config
+from langgraph.constants import TAG_NOSTREAM
+
+from igfd.models.cancellation import stop_if_cancelled
+from igfd.records import StepUsage
+
+Prompt = list[BaseMessage]
+
+FINISH_KEYS = ("normalized_finish_reason", "finish_reason", "stop_reason", "done_reason")
+UNFINISHED = {"length", "max_tokens", "content_filter", "refusal", "safety"}
+
+
+@dataclass(frozen=True)
+class Request:
+    n: int = 1
+    temperature: float = 0.0
+    seed: int | None = None
+    max_tokens: int | None = None  # the user's limit
+    enough_tokens: int = 384  # where a local model is stopped if the user set no limit
+    until: str | None = None  # a regular expression for a reply that is complete, where a local model stops
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    is_finished: bool  # not cut off or filtered
+
+
+class Reader(ABC):
+    llm: BaseChatModel
+    identity: str  # tells this model's replies from another's in a cache
+    window: int | None  # the tokens that it takes, when known
+    is_small = False  # a small local model, for which less context is faster and no worse
+    draws_together: bool  # n samples cost one reading of the prompt
+
+    @abstractmethod
+    def ask(self, prompts: Sequence[Prompt], request: Request) -> tuple[list[list[Reply]], StepUsage]:
+        """For each prompt `request.n` separate draws, less any that failed. Raises if all of a prompt's did."""
+
+    @abstractmethod
+    def count_tokens(self, texts: Sequence[str]) -> list[int]: ...
+
+
+def generate(llm: BaseChatModel, prompts: Sequence[Prompt], **fields: Any) -> list[list[ChatGeneration]]:
+    """One traced, unstreamed call of a copy of the model, with those of the fields that it has."""
+    stop_if_cancelled()
+    # A cache would answer every sampling call alike, and a stream would interleave the n choices.
+    cache = llm.cache if fields.get("temperature") == 0 else False
+    fields |= {"cache": cache, "disable_streaming": True, "streaming": False}
+    copy = llm.model_copy(update={name: value for name, value in fields.items() if has_field(llm, name)})
+    config = ensure_config()
+    result = copy.generate(
+        list(prompts), callbacks=config.get("callbacks"), tags=[TAG_NOSTREAM], metadata=config.get("metadata")
+    )
+    return [[g for g in choices if isinstance(g, ChatGeneration)] for choices in result.generations]
+
+
+def has_field(llm: BaseChatModel, name: str) -> bool:
+    return name in type(llm).model_fields
+
+
+def reply_of(generation: ChatGeneration) -> Reply:
+    metadata = generation.message.response_metadata
+    reasons = {str(metadata.get(key)).lower() for key in FINISH_KEYS}
+    is_finished = reasons.isdisjoint(UNFINISHED) and metadata.get("status") != "incomplete"
+    return Reply(str(generation.message.text), is_finished)
+
+
+def usage_of(responses: Iterable[Sequence[ChatGeneration]]) -> StepUsage:
+    # Each choice of a response repeats the usage of the whole response.
+    counts = [getattr(choices[0].message, "usage_metadata", None) or {} for choices in responses if choices]
+    return StepUsage(
+        calls=len(counts),
+        input_tokens=sum(count.get("input_tokens", 0) for count in counts),
+        output_tokens=sum(count.get("output_tokens", 0) for count in counts),
+    )
