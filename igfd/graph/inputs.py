@@ -1,0 +1,47 @@
+"""Checks what a caller gives a graph."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from langchain_core.documents import Document
+
+from igfd.prompts.plain_text import one_line
+
+EXAMPLE = "graph.invoke({'question': 'Who signed it?', 'documents': ['Some text.']})"
+
+
+def checked_question(question: object) -> str:
+    if question is None:
+        raise ValueError(f"The input has no 'question'. Call it as {EXAMPLE}.")
+    if not isinstance(question, str):
+        raise TypeError(f"The question must be a string, not {type(question).__name__}.")
+    if not question.strip():
+        raise ValueError("The question is empty. Give the text of a question.")
+    return one_line(question)
+
+
+def checked_documents(documents: object) -> list[Document]:
+    if documents is None:
+        raise ValueError(f"The input has no 'documents'. Call it as {EXAMPLE}, or give the graph a retriever.")
+    if isinstance(documents, str | bytes) or not isinstance(documents, Sequence):
+        raise TypeError(
+            f"'documents' must be a list of strings or Documents, not {type(documents).__name__}. "
+            "Put a single document in a list."
+        )
+    return [_document(document, index) for index, document in enumerate(documents)]
+
+
+def checked_changes(settings: object) -> Mapping[str, Any]:
+    if not isinstance(settings, Mapping):
+        raise TypeError(f"'settings' must be a dict such as {{'samples': 3}}, not {type(settings).__name__}.")
+    return settings
+
+
+def _document(document: object, index: int) -> Document:
+    if isinstance(document, Document):
+        return document
+    if isinstance(document, str):
+        return Document(document)
+    if isinstance(document, Mapping) and "page_content" in document:  # as it arrives over HTTP
+        return Document(**document)
+    raise TypeError(f"documents[{index}] must be a string or a Document, not {type(document).__name__}.")

@@ -1,0 +1,92 @@
+"""Every setting, and the presets."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from igfd.prompts.scoring import Template
+
+
+class Settings(BaseModel):
+    """The values here are the `default` preset."""
+
+    model_config = ConfigDict(frozen=True, strict=True, extra="forbid", allow_inf_nan=False)
+
+    decompose_question: bool = Field(default=False, description="Split the question into atomic questions.")
+    decompose_sentences: bool = Field(default=False, description="Split each scored sentence into atomic ones.")
+
+    titles: bool = Field(default=True, description="Give each sentence its title and headings.")
+    template: Template = Field(default="passage", description="The text around a scored pair.")
+    shortlist: int | None = Field(default=300, ge=1, description="The most sentences scored for a sub-question.")
+    random_gains: bool = Field(default=False, description="Select by random values in place of gains.")
+
+    selection: Literal["linked", "gain"] = Field(default="linked", description="Follow links, or rank by gain alone.")
+    top_percent: float = Field(default=7, gt=0, le=100, description="Each sub-question's share of scored sentences.")
+    min_evidence: int = Field(default=8, ge=1, description="The floor under top_percent.")
+    evidence_count: int | None = Field(default=None, ge=1, description="This many sentences; overrides top_percent.")
+
+    context_tokens: Annotated[int, Field(ge=0)] | Literal["auto"] | None = Field(
+        default="auto", description="The room for sentences beside the evidence. None is all of them."
+    )
+    instructions: str = Field(default="", description="Your own words, added to the reader's instructions.")
+
+    samples: int = Field(default=5, ge=1, le=128, description="The chains to draw.")
+    temperature: float = Field(default=0.5, ge=0, le=2, description="For the chains; every other call is greedy.")
+    seed: int | None = Field(default=None, description="Makes a local run repeat.")
+    max_tokens: int | None = Field(default=None, ge=1, description="The longest chain.")
+    stop_when_settled: bool = Field(default=True, description="Skip samples that could not change the vote.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _names_are_known(cls, values: Any) -> Any:
+        for name in values if isinstance(values, Mapping) else ():
+            if name not in cls.model_fields:
+                raise ValueError(unknown("setting", name, cls.model_fields))
+        return values
+
+    def changed(self, changes: Mapping[str, Any]) -> Self:
+        try:
+            return self.model_validate(self.model_dump() | dict(changes))
+        except ValidationError as error:
+            raise ValueError(_explained(error)) from None
+
+
+PRESETS = {
+    "default": Settings(),
+    "fast": Settings(samples=1, temperature=0),
+    "paper": Settings(
+        decompose_question=True,
+        decompose_sentences=True,
+        titles=False,
+        template="paper",
+        shortlist=None,
+        selection="gain",
+        min_evidence=1,
+        context_tokens=None,
+        temperature=1,
+        stop_when_settled=False,
+    ),
+}
+
+
+def settings_for(preset: str | Settings, changes: Mapping[str, Any]) -> Settings:
+    if isinstance(preset, Settings):
+        return preset.changed(changes)
+    if preset not in PRESETS:
+        raise ValueError(unknown("preset", preset, PRESETS))
+    return PRESETS[preset].changed(changes)
+
+
+def unknown(kind: str, name: object, known: Mapping[str, Any]) -> str:
+    hint = "".join(f" Did you mean {close!r}?" for close in get_close_matches(str(name), known, n=1))
+    return f"Unknown {kind} {name!r}.{hint} The {kind}s are: {', '.join(known)}."
+
+
+def _explained(error: ValidationError) -> str:
+    problems = error.errors()
+    if not (place := problems[0]["loc"]):
+        return str(problems[0]["ctx"]["error"])
+    needs = [problem["msg"].removeprefix("Input should be ") for problem in problems if problem["loc"][0] == place[0]]
+    return f"The setting {place[0]} should be {' or '.join(needs)}, not {problems[0]['input']!r}."

@@ -1,0 +1,87 @@
+"""Finds the blocks of plain text or Markdown that no sentence may cross."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["prose", "item", "code", "heading", "header", "row"]
+
+LINE = re.compile(r"([^\r\n\f\v\x85\u2028\u2029]*)(?:\r\n|[\r\n\f\v\x85\u2028\u2029]|\Z)")
+FENCE = re.compile(r"(```|~~~)[^`]*$")
+HEADING = re.compile(r"#{1,6}\s+\S")
+UNDERLINE = re.compile(r"(={3,}|-{3,})$")
+TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|: \t]+$")
+ITEM = re.compile(r"([-*+•◦▪–]|\d{1,3}[.)]|\d{1,3}(\.\d{1,3})+\.?(?=\s+[A-Z])|\(\w{1,4}\)|[a-z]\))\s+(?=\S)")
+FIELD = re.compile(r"[A-Z][\w ./#-]{0,30}:\s")
+OPEN_ENDED = re.compile(r"(,|\b[a-z]{1,4}|\b[A-Z][a-z]{0,3}\.)$")
+
+
+@dataclass
+class Block:
+    kind: Kind
+    start: int
+    end: int
+    opens_passage: bool
+    level: int  # of a heading
+
+
+def find_blocks(text: str) -> list[Block]:
+    """In order, and together they hold every line that has text, but for rules and code fences."""
+    blocks: list[Block] = []
+    fence = ""
+    for paragraph in _paragraphs(text):
+        lines = [text[start:end] for start, end in paragraph]
+        width = max(map(len, lines))
+        previous: Block | None = None
+        for index, (line, (start, end)) in enumerate(zip(lines, paragraph, strict=True)):
+            above = lines[index - 1] if index else ""
+            below = lines[index + 1] if index + 1 < len(lines) else ""
+            kind: Kind
+            if FENCE.match(line) and line.startswith(fence) and not (fence and line.strip("`~")):
+                fence = "" if fence else line[:3]
+                if not line.strip("`~"):
+                    continue
+                kind = "code"
+            elif fence:
+                kind = "code"
+            elif UNDERLINE.match(line) or TABLE_RULE.match(line):
+                continue
+            else:
+                kind = _kind(line, below, previous)
+            if previous and kind == "prose" and previous.kind in ("prose", "item") and _wraps(above, line, width):
+                previous.end = end
+            else:
+                opens = previous is None or "heading" in (kind, previous.kind)
+                level = len(line) - len(line.lstrip("#")) or (1 if below.startswith("=") else 2)
+                blocks.append(previous := Block(kind, start, end, opens, level))
+    return blocks
+
+
+def _paragraphs(text: str) -> Iterator[list[tuple[int, int]]]:
+    """Runs of lines with text, each line as its span less the space around it."""
+    run: list[tuple[int, int]] = []
+    for match in LINE.finditer(text):
+        if line := match[1].strip():
+            start = match.start() + match[1].index(line[0])
+            run.append((start, start + len(line)))
+        elif run:
+            yield run
+            run = []
+
+
+def _kind(line: str, below: str, previous: Block | None) -> Kind:
+    if "|" in line and TABLE_RULE.match(below):
+        return "header"
+    if "|" in line and previous and previous.kind in ("header", "row"):
+        return "row"
+    if HEADING.match(line) or (previous is None and UNDERLINE.match(below)):
+        return "heading"
+    return "item" if ITEM.match(line) or (line[0] == line[-1] == "|") else "prose"
+
+
+def _wraps(above: str, line: str, width: int) -> bool:
+    """Whether the break between two lines is only where the page ended."""
+    if UNDERLINE.match(above) or (FIELD.match(line) and FIELD.match(above)):
+        return False
+    return line[0].islower() or len(above) > width / 2 or bool(OPEN_ENDED.search(above[-6:]))

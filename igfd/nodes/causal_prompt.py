@@ -1,0 +1,48 @@
+"""Sets the evidence apart as main material, and fills the room that is left with other sentences."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from igfd.models.reader import Reader
+from igfd.nodes.material import passages, presented, within_budget
+from igfd.prompts.reading import Reading, reading_prompt
+from igfd.records import Evidence, Sentence
+
+SMALL_READER_TOKENS = 200
+ASSUMED_WINDOW = 32_000  # for a server that does not tell its own
+REPLY_TOKENS = 1024  # kept free in the window, with the chat template's own
+
+
+def causal_reading(
+    question: str,
+    evidence: Sequence[Evidence],
+    sentences: Sequence[Sentence],
+    ranking: Sequence[int],
+    reader: Reader,
+    *,
+    titles: bool,
+    instructions: str,
+    context_tokens: int | Literal["auto"] | None,
+) -> tuple[Reading, int]:
+    """What the reader is given, and how many sentences that is."""
+    places = {(sentence["document"], sentence["start"]): index for index, sentence in enumerate(sentences)}
+    # Found by their place, since a person may have edited the evidence while the run was paused.
+    chosen = [places.get((item["document"], item["start"])) for item in evidence]
+    main = [
+        item["text"] if index is None else presented(sentences[index], titles, item["text"])
+        for item, index in zip(evidence, chosen, strict=True)
+    ]
+    reading = Reading(layout="causal", question=question, main=main, supplementary=[], instructions=instructions)
+    taken = set(chosen)
+    others = [index for index in dict.fromkeys([*ranking, *range(len(sentences))]) if index not in taken]
+    if context_tokens is not None:
+        budget = _automatic_budget(reading, reader) if context_tokens == "auto" else context_tokens
+        others = within_budget(others, sentences, titles, budget, reader)
+    reading["supplementary"] = passages(others, sentences, titles)
+    return reading, len(main) + len(others)
+
+
+def _automatic_budget(reading: Reading, reader: Reader) -> int:
+    used = sum(reader.count_tokens([message.text for message in reading_prompt(reading)]))
+    room = (reader.window or ASSUMED_WINDOW) - used - REPLY_TOKENS
+    return min(room, SMALL_READER_TOKENS) if reader.is_small else room

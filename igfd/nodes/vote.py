@@ -1,0 +1,47 @@
+"""Counts the chains' answers (Eq. 17)."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from igfd.records import Status, Vote
+
+THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+# Punctuation that changes the answer: 1.5, 3/4, .22, -3, C#, 5%.
+MEANINGFUL = re.compile(r"((?<=\d)[-.,:/](?=\d)|(?<!\w)[-.](?=\.?\d)|[#%])")
+ARTICLE = re.compile(r"^(?:the|an?) (?=\w)")
+
+
+def vote_key(answer: str) -> str:
+    """Equal for two spellings of one answer."""
+    text = unicodedata.normalize("NFKC", answer).casefold().replace("−", "-").replace("–", "-")
+    pieces = MEANINGFUL.split(THOUSANDS.sub("", text))
+    pieces[::2] = ("".join(map(_without_punctuation, piece)) for piece in pieces[::2])
+    return ARTICLE.sub("", " ".join("".join(pieces).split())) or text
+
+
+def _without_punctuation(character: str) -> str:
+    if not unicodedata.category(character).startswith("P"):
+        return character
+    return "" if character in ".'’" else " "
+
+
+def count_votes(ballots: Sequence[str | None]) -> list[Vote]:
+    """Most first. A tie goes to the earliest, and an answer is spelled as it first was."""
+    votes: dict[str | None, Vote] = {}
+    for ballot in ballots:
+        key = None if ballot is None else vote_key(ballot)
+        votes.setdefault(key, Vote(answer=ballot, count=0))["count"] += 1
+    return sorted(votes.values(), key=lambda vote: -vote["count"])
+
+
+def status_of(votes: Sequence[Vote]) -> Status:
+    if not votes:
+        return "no_valid_chain"
+    return "not_found" if votes[0]["answer"] is None else "answered"
+
+
+def is_settled(votes: Sequence[Vote], undrawn: int) -> bool:
+    """Whether no outcome of the undrawn samples could catch the leader."""
+    first, second, *_ = [*(vote["count"] for vote in votes), 0, 0]
+    return undrawn == 0 or first - second > undrawn

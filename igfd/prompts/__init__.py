@@ -1,0 +1,1 @@
+"""Every prompt, each beside the parser of its reply."""

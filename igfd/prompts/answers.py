@@ -1,0 +1,84 @@
+"""Reads the answer at the end of a chain, and asks for it when there is none (Eq. 17)."""
+
+import re
+
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+
+from igfd.prompts.plain_text import one_line, quoted, visible_reply
+
+# A finished answer line, outside any thinking.
+COMPLETE = r"\A(?:(?!\s*<think>)|[\s\S]*?</think>)(?:.*\n)*?Answer: *\S.*\n"
+
+MARKER = re.compile(
+    r"(?:^[^\w\n]{0,9}(?:(?:the|final|short|my) ){0,2}answer|(?-i:\bAnswer)|\bfinal answer)[*_ ]{0,4}[:：][*_]*",
+    re.IGNORECASE | re.MULTILINE,
+)
+PHRASE = re.compile(r"\bthe (?:final |correct )?answer is\b:?", re.IGNORECASE)
+BOXED = re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}")
+CITATIONS = re.compile(r"(?<=\S)(?: ?\[\d{1,3}(?:[,-] ?\d{1,3})*\])+$")
+WRAPPED = re.compile(
+    r"\*{1,3}([^*]+)\*{0,3}|([^*]+)\*\*|`([^`]+)`|\[([^][]+)\]|\"([^\"]+)\"|“([^“”]+)”|\$([^$]+)\$"
+    r"|\\text\{([^{}]+)\}"
+)
+FULL_STOP = re.compile(r"(?<!\.\w)(?<!\bInc)(?<!\bLtd)(?<!\b[JS]r)(?<!\.)[.。]$")
+NOT_FOUND = re.compile(
+    r"(?:not[ _](?:found|given|stated|specified|mentioned|provided)(?:$|[ _]in\b|\W{2})"
+    r"|not[ _]in[ _](?:the[ _])?(?:\w+ )?(?:material|documents?|text|context)"
+    r"|(?:unknown|n/a|unanswerable|(?:insufficient|not enough|no) information)$"
+    r"|(?:it )?cannot be (?:determined|answered)"
+    r"|the (?:\w+ )?(?:material|documents?|text|context) (?:does|do) not)",
+    re.IGNORECASE,
+)
+MAX_BARE_WORDS = 12
+MAX_ANSWER_CHARACTERS = 1000
+
+
+def parse_answer(reply: str, is_finished: bool) -> str | None:
+    """The answer that a chain ends in. A line that was cut off may be half of one, and is not read."""
+    text = visible_reply(reply)
+    if not is_finished:
+        text = text.rpartition("\n")[0]
+    if markers := [*MARKER.finditer(text)]:
+        return _cleaned(text[markers[-1].end() :])
+    if not is_finished:
+        return None  # what looks like an answer in mid-thought may yet be taken back
+    if boxes := BOXED.findall(text):
+        return _cleaned(boxes[-1])
+    last_line = text.strip().rpartition("\n")[2]
+    phrases = [*PHRASE.finditer(last_line)]
+    return _cleaned(last_line[phrases[-1].end() :]) if phrases else None
+
+
+def says_not_found(answer: str) -> bool:
+    return bool(NOT_FOUND.match(answer))
+
+
+def follow_up_prompt(question: str, chain: str) -> list[BaseMessage]:
+    return [
+        SystemMessage(
+            'Give the answer that the reasoning reaches, in as few words as possible, after "Answer:". '
+            'If it reaches none, reply "Answer: not found".'
+        ),
+        HumanMessage("Question: Who built the mill?\n\nReasoning: The deed shows that Ola Berg built it in 1840."),
+        AIMessage("Answer: Ola Berg"),
+        HumanMessage(f"Question: {quoted(question)}\n\nReasoning: {quoted(visible_reply(chain))}"),
+    ]
+
+
+def parse_follow_up(reply: str, is_finished: bool) -> str | None:
+    text = visible_reply(reply).strip()
+    is_bare = is_finished and "\n" not in text and len(text.split()) <= MAX_BARE_WORDS
+    return parse_answer(reply, is_finished) or (_cleaned(text) if is_bare and not MARKER.search(text) else None)
+
+
+def _cleaned(text: str) -> str | None:
+    """The first line, less the markup, citations and full stop around it."""
+    answer, before = one_line(text.strip().partition("\n")[0]), None
+    if len(answer) > MAX_ANSWER_CHARACTERS:
+        return None
+    while answer != before:
+        before = answer
+        if inner := BOXED.search(answer) or WRAPPED.fullmatch(answer):
+            answer = next(filter(None, inner.groups()), "")
+        answer = FULL_STOP.sub("", CITATIONS.sub("", answer)).strip()
+    return answer if answer.strip("*_.…") else None

@@ -1,0 +1,23 @@
+"""Keeps users' text from acting as part of a prompt."""
+
+import re
+
+from igfd.models.markup import SEPARATOR, defuse
+
+SURROGATES = re.compile(r"[\ud800-\udfff]")
+# A server applies its own chat template, so the common families' control tokens are known here by shape.
+CONTROL_TOKENS = re.compile(r"<[|｜]|</?(s|think|bos|eos|\w+_of_turn)>|<</?SYS>>|\[/?(INST|SYSTEM_PROMPT)\]")
+
+
+def one_line(text: str) -> str:
+    """A prompt's sections begin at the start of a line, so text with no line break can end none."""
+    return " ".join(SURROGATES.sub("\ufffd", text).split())
+
+
+def quoted(text: str) -> str:
+    return defuse(one_line(text), CONTROL_TOKENS)
+
+
+def visible_reply(reply: str) -> str:
+    """What a reply says outside its thinking, whose opening tag may have been in the prompt."""
+    return reply.rpartition("</think>")[2].partition("<think>")[0].replace(SEPARATOR, "")
