@@ -1,0 +1,3 @@
+from igfd.cli import app
+
+app(prog_name="igfd")

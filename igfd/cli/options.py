@@ -1,0 +1,90 @@
+"""The options that the commands share: the models, the preset and a flag for every setting."""
+
+import inspect
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from igfd.cli.terminal import reported_errors
+from igfd.graph.settings import PRESETS, Settings, settings_for
+
+MODEL_OPTIONS = {
+    "llm": "The reader: a Hugging Face name or folder, or openai:NAME.",
+    "base_url": "An OpenAI-compatible server that has the model named by --llm.",
+    "scorer": "The scorer: a Hugging Face name or folder.",
+    "device": "For local models: cpu, cuda, cuda:1, mps, or auto for several GPUs.",
+    "dtype": "For local models: float32, bfloat16 or float16.",
+    "quantize": "For local models: 8bit or 4bit.",
+    "cache": "A folder that keeps scores and decompositions between runs.",
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    preset: str
+    settings: dict[str, Any]  # only those that were given
+    llm: str | None
+    base_url: str | None
+    scorer: str | None
+    device: str | None
+    dtype: str | None
+    quantize: str | None
+    cache: str | None
+
+    def graph_arguments(self) -> dict[str, Any]:
+        """What `create_graph` takes."""
+        from igfd.graph.models import ModelName
+
+        loading = {"device": self.device, "dtype": self.dtype, "quantize": self.quantize}
+        return self.settings | {
+            "llm": ModelName(self.llm, self.base_url, **loading),
+            "scorer": ModelName(self.scorer, **loading),
+            "preset": self.preset,
+            "cache": self.cache and Path(self.cache),
+        }
+
+
+def with_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Replaces a command's `options` parameter by the shared flags, and reports its errors in a line."""
+
+    @wraps(command)
+    def run(preset: str, **arguments: Any) -> None:
+        flags = {name: arguments.pop(name) for name in Settings.model_fields}
+        settings = {name: setting_value(name, value) for name, value in flags.items() if value is not None}
+        options = Options(preset, settings, **{name: arguments.pop(name) for name in MODEL_OPTIONS})
+        with reported_errors():
+            settings_for(preset, settings)  # before anything slow
+            command(options=options, **arguments)
+
+    own = [parameter for parameter in inspect.signature(command).parameters.values() if parameter.name != "options"]
+    shared = [
+        *(_flag(name, str, text, "Models") for name, text in MODEL_OPTIONS.items()),
+        _flag("preset", str, f"One of {', '.join(PRESETS)}.", "Settings").replace(default="default"),
+        *(
+            _flag(name, bool if field.annotation is bool else str, field.description, "Settings")
+            for name, field in Settings.model_fields.items()
+        ),
+    ]
+    run.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in [*own, *shared]}
+    return run
+
+
+def setting_value(name: str, flag: str | bool) -> Any:
+    """A number, a truth value or none where the flag spells one. `Settings` judges the rest."""
+    if isinstance(flag, bool) or name == "instructions":
+        return flag
+    try:
+        return None if flag.lower() == "none" else json.loads("0" + flag if flag.startswith(".") else flag)
+    except ValueError:
+        return flag
+
+
+def _flag(name: str, kind: type, text: str | None, panel: str) -> inspect.Parameter:
+    annotation = Annotated[kind | None, typer.Option(help=text, rich_help_panel=panel, metavar="")]  # type: ignore[valid-type]
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)

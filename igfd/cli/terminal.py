@@ -1,0 +1,74 @@
+"""Writes to the terminal. Text from a document or a model is never markup or an escape sequence."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import typer
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+NO_ANSWER = {
+    "not_found": "The documents do not give the answer.",
+    "no_valid_chain": "No answer: every reply was cut off or unreadable. Try a higher --max-tokens or another --llm.",
+}
+
+out = Console(highlight=False)
+err = Console(stderr=True, highlight=False)
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text(CONTROLS.sub("\ufffd", text), style)
+
+
+@contextmanager
+def reported_errors() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if os.environ.get("IGFD_DEBUG") or isinstance(error, typer.Exit):
+            raise
+        if isinstance(error, OSError) and error.filename:
+            message = f"{error.filename}: {error.strerror}."
+        elif type(error) in (ValueError, TypeError, OSError):
+            message = str(error)
+        else:
+            message = f"{type(error).__name__}: {error} (Set IGFD_DEBUG=1 for the traceback.)"
+        err.print(Text("Error: ", "bold red") + plain(message), soft_wrap=True)
+        raise typer.Exit(1) from error
+
+
+def print_answer(result: Mapping[str, Any]) -> None:
+    if result["answer"] is None:
+        out.print(Text(NO_ANSWER[result["status"]], "bold yellow"))
+    else:
+        out.print(Text("Answer: ", "bold") + plain(result["answer"], "bold green"))
+    if votes := [f"{vote['answer'] or 'not in the documents'} ({vote['count']})" for vote in result["votes"]]:
+        out.print(Text("Votes: ", "bold") + plain(", ".join(votes)))
+    if failed := result["usage"]["steps"].get("sample", {}).get("failed"):
+        out.print(Text(f"Samples lost to an error: {failed}", "yellow"))
+    out.print()
+
+
+def print_evidence(result: Mapping[str, Any]) -> None:
+    if not result["evidence"]:
+        out.print("The documents hold no text.")
+        return
+    if len(result["sub_questions"]) > 1:
+        out.print(Text("Sub-questions: ", "bold") + plain(" | ".join(result["sub_questions"])), end="\n\n")
+    table = Table(box=None, pad_edge=False)
+    table.add_column("#", justify="right", style="dim")
+    table.add_column("Bits", justify="right")
+    table.add_column("Evidence", overflow="fold")
+    for number, item in enumerate(result["evidence"], start=1):
+        line = result["sources"][item["document"]].page_content.count("\n", 0, item["start"]) + 1
+        place = plain(f" {item['metadata']['source']}:{line}", "dim cyan")
+        table.add_row(str(number), f"{item['gain']:.1f}", plain(" ".join(item["text"].split())) + place)
+    out.print(table)
+    counts = result["usage"]["sentences"]
+    shown = f", {counts['shown']} shown to the reader" if counts["shown"] else ""
+    out.print(Text(f"\nSentences: {counts['total']} in all, {counts['scored']} scored{shown}.", "dim"))
