@@ -1,8 +1,7 @@
 """Replies from any LangChain chat model, whatever it makes of `n`, `temperature` and `seed`."""
 
 import random
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Collection, Sequence
 
 from langchain_core.exceptions import ModelInvalidRequestError
 from langchain_core.language_models import BaseChatModel
@@ -13,9 +12,12 @@ from igfd.models.reader import Prompt, Reader, Reply, Request, generate, has_fie
 from igfd.records import StepUsage
 
 CONCURRENT_REQUESTS = 8
+SAMPLING_FIELDS = ("n", "temperature", "seed")
 LIMIT_FIELDS = ("max_tokens", "max_output_tokens", "num_predict")
 NAME_FIELDS = ("model_name", "model", "model_id", "deployment_name", "openai_api_base", "base_url")
 BYTES_PER_TOKEN = 3  # English has about 4, so a count errs on the high side
+# `transformers serve` ignores n, and the temperature too unless it is told to sample.
+DO_SAMPLE = {"generation_config": '{"do_sample": true}'}
 
 Response = list[ChatGeneration]
 
@@ -48,8 +50,8 @@ class ProviderReader(Reader):
         """One request for all the samples where that works, and one for each that is still missing."""
         seed = getattr(self.llm, "seed", None) if request.seed is None else request.seed
         if request.n == 1:
-            return [self._send(prompt, request, 1, seed)]
-        responses = [] if "n" in self._unusable else [self._send(prompt, request, request.n, seed)]
+            return [self._send(prompt, request, seed=seed)]
+        responses = [] if "n" in self._unusable else [self._send(prompt, request, n=request.n, seed=seed)]
         missing = request.n - sum(map(len, responses))
         if missing <= 0:
             return responses
@@ -57,18 +59,22 @@ class ProviderReader(Reader):
         # Equal requests would get equal replies from a seeded server or a caching proxy.
         seeds = random.Random(seed).sample(range(2**31), missing)
         with ContextThreadPoolExecutor(CONCURRENT_REQUESTS) as pool:
-            futures = [pool.submit(self._send, prompt, request, 1, seed) for seed in seeds]
+            futures = [pool.submit(self._send, prompt, request, seed=seed, do_sample=True) for seed in seeds]
         responses += (future.result() for future in futures if not future.exception())
         return responses or [futures[0].result()]
 
-    def _send(self, prompt: Prompt, request: Request, n: int, seed: int | None) -> Response:
-        fields: dict[str, Any] = {"n": n if n > 1 else None, "temperature": request.temperature, "seed": seed}
+    def _send(
+        self, prompt: Prompt, request: Request, seed: int | None, n: int | None = None, do_sample: bool = False
+    ) -> Response:
+        wanted: dict[str, object] = {"n": n, "temperature": request.temperature, "seed": seed}
+        if do_sample and isinstance(extra_body := getattr(self.llm, "extra_body", False), dict | None):
+            wanted["extra_body"] = DO_SAMPLE | (extra_body or {})
         limits = dict.fromkeys(LIMIT_FIELDS, request.max_tokens) if request.max_tokens else {}
         rejected = set(self._unusable)
         while True:
-            sent = fields | dict.fromkeys(rejected)
+            sent = {name: value for name, value in wanted.items() if value is not None and name not in rejected}
             try:
-                [response] = generate(self.llm, [prompt], **sent, **limits)
+                [response] = generate(self.llm, [prompt], **dict.fromkeys(SAMPLING_FIELDS) | sent | limits)
                 break
             except Exception as error:
                 if not (culprit := _rejected_field(error, sent)):
@@ -80,11 +86,11 @@ class ProviderReader(Reader):
         return response
 
 
-def _rejected_field(error: Exception, fields: dict[str, Any]) -> str | None:
+def _rejected_field(error: Exception, sent: Collection[str]) -> str | None:
     # OpenAI's Responses client raises a TypeError for an argument that it lacks.
     is_invalid = isinstance(error, ModelInvalidRequestError | TypeError)
     if not (is_invalid or getattr(error, "status_code", None) in (400, 422)):
         return None
-    sent = [name for name in ("temperature", "seed", "n") if fields[name] is not None]
-    # No two servers name `n` alike, so it is the suspect when nothing else is named.
-    return next((name for name in sent if name == "n" or name in str(error)), None)
+    named = [name for name in ("temperature", "seed") if name in str(error)]
+    # No two servers name the others alike, so they are the suspects when nothing is named.
+    return next((name for name in (*named, "n", "extra_body") if name in sent), None)
