@@ -1,17 +1,18 @@
 """Reads a text file however it was saved."""
 
-import re
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 
-# Left to choose among all code pages, the detector reads a short Windows-1252 text's £ as Ł.
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# Left to choose among all single-byte code pages, the detector reads a short Windows-1252 text's £ as Greek.
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252", "gb18030", "big5hkscs", "cp932", "cp949"]
 
 
 def read_text(path: Path) -> str:
     """With no byte order mark, and with \\n for every line ending."""
-    match = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
-    if match is None or "\0" in str(match):
-        raise ValueError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8 text.")
-    return re.sub(r"\r\n?", "\n", str(match))
+    data = path.read_bytes()
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS, no_match_encoding=None)
+    try:
+        return data.decode(found["encoding"] or "unknown").replace("\r\n", "\n").replace("\r", "\n")
+    except (LookupError, UnicodeError):
+        raise ValueError(f"{path} is not text in an encoding that igfd reads. Save it as UTF-8 text.") from None

@@ -107,7 +107,9 @@ class Decoder:
         if token in self._end_tokens:
             completion.finish_reason = "stop"
             return
-        completion.text = self.weights.tokenizer.decode(completion.tokens, skip_special_tokens=True)
+        completion.text = self.weights.tokenizer.decode(
+            completion.tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False
+        )
         if until and (match := until.search(completion.text)):
             completion.text, completion.finish_reason = completion.text[: match.end()], "stop"
         elif len(completion.tokens) == completion.room:

@@ -13,6 +13,7 @@ HEADING = re.compile(r"#{1,6}\s+\S")
 UNDERLINE = re.compile(r"(={3,}|-{3,})$")
 TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|: \t]+$")
 ITEM = re.compile(r"([-*+•◦▪–]|\d{1,3}[.)]|\d{1,3}(\.\d{1,3})+\.?(?=\s+[A-Z])|\(\w{1,4}\)|[a-z]\))\s+(?=\S)")
+LATER_NUMBER = re.compile(r"([2-9]|\d{2,3})\.\s")
 FIELD = re.compile(r"[A-Z][\w ./#-]{0,30}:\s")
 OPEN_ENDED = re.compile(r"(,|\b[a-z]{1,4}|\b[A-Z][a-z]{0,3}\.)$")
 
@@ -77,6 +78,8 @@ def _kind(line: str, below: str, previous: Block | None) -> Kind:
         return "row"
     if HEADING.match(line) or (previous is None and UNDERLINE.match(below)):
         return "heading"
+    if previous and previous.kind == "prose" and LATER_NUMBER.match(line):
+        return "prose"  # as in Markdown, only a 1 begins a list in mid-paragraph
     return "item" if ITEM.match(line) or (line[0] == line[-1] == "|") else "prose"
 
 

@@ -15,7 +15,7 @@ MARKER = re.compile(
 )
 PHRASE = re.compile(r"\bthe (?:final |correct )?answer is\b:?", re.IGNORECASE)
 BOXED = re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}")
-CITATIONS = re.compile(r"(?<=\S)(?: ?\[\d{1,3}(?:[,-] ?\d{1,3})*\])+$")
+CITATIONS = re.compile(r"(?<=\S)(?: ?\[[1-9]\d?(?:[,-] ?\d{1,3})*\])+$")
 WRAPPED = re.compile(
     r"\*{1,3}([^*]+)\*{0,3}|([^*]+)\*\*|`([^`]+)`|\[([^][]+)\]|\"([^\"]+)\"|“([^“”]+)”|\$([^$]+)\$"
     r"|\\text\{([^{}]+)\}"
@@ -34,14 +34,10 @@ MAX_ANSWER_CHARACTERS = 1000
 
 
 def parse_answer(reply: str, is_finished: bool) -> str | None:
-    """The answer that a chain ends in. A line that was cut off may be half of one, and is not read."""
-    text = visible_reply(reply)
-    if not is_finished:
-        text = text.rpartition("\n")[0]
+    """The answer that a chain ends in. One that was cut off has none: it may have been thinking all along."""
+    text = visible_reply(reply) if is_finished else ""
     if markers := [*MARKER.finditer(text)]:
         return _cleaned(text[markers[-1].end() :])
-    if not is_finished:
-        return None  # what looks like an answer in mid-thought may yet be taken back
     if boxes := BOXED.findall(text):
         return _cleaned(boxes[-1])
     last_line = text.strip().rpartition("\n")[2]
