@@ -1,0 +1,21 @@
+import pytest
+from parts import SMALL
+
+from igfd import LocalChatModel
+from igfd.scorers import HFScorer
+
+
+@pytest.fixture(scope="session")
+def scorer():
+    return HFScorer(SMALL, device="cpu", dtype="float32")
+
+
+@pytest.fixture(scope="session")
+def tokenizer(scorer):
+    return scorer.weights.tokenizer
+
+
+@pytest.fixture(scope="session")
+def chat():
+    """In the hardware's own precision, as users get it."""
+    return LocalChatModel(SMALL)

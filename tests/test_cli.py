@@ -1,0 +1,96 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from parts import SMALL
+from typer.testing import CliRunner
+
+from igfd.cli import app
+from igfd.text_files import read_text
+
+NOTES = "# Café\n\nSoup costs £4 – “a bargain”.\n\nThe mill was built by Ola Berg.\n"
+QUESTION = "Who built the mill?"
+
+pytestmark = pytest.mark.usefixtures("chat")  # keeps the weights loaded
+
+
+@pytest.fixture(autouse=True)
+def notes(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "notes.md").write_text(NOTES, encoding="utf-8")
+    return tmp_path / "notes.md"
+
+
+def igfd(*arguments):
+    return CliRunner().invoke(app, arguments)
+
+
+def python(*arguments):
+    return subprocess.run([sys.executable, *arguments], capture_output=True, text=True, check=True).stdout
+
+
+def test_ask_prints_the_answer_the_votes_and_the_evidence_with_its_line():
+    run = igfd("ask", QUESTION, "notes.md", "--llm", SMALL, "--preset", "fast", "--max-tokens", "32")
+    answer, votes, *_ = run.stdout.splitlines()
+    assert answer.startswith("Answer: ")
+    assert "Ola Berg" in answer
+    assert votes.endswith("(1)")
+    assert "The mill was built by Ola Berg. notes.md:5" in run.stdout
+
+
+def test_json_is_the_result_and_nothing_else():
+    result = json.loads(python("-m", "igfd", "evidence", QUESTION, "notes.md", "--json", "--evidence-count", "1"))
+    assert set(result) == {"sub_questions", "evidence", "sources", "usage"}
+    [item] = result["evidence"]
+    assert item["metadata"] == {"source": "notes.md"}
+    assert result["sources"][item["document"]]["page_content"][item["start"] : item["end"]] == item["text"]
+    assert item["text"] == "The mill was built by Ola Berg."
+
+
+def test_a_document_cannot_style_or_control_the_terminal(notes):
+    notes.write_text("The [bold]mill[/red] :smile: \x1b]0;title was built. " + "Long " * 40)
+    output = igfd("evidence", QUESTION, "notes.md").stdout
+    assert "[bold]mill[/red] :smile:" in output
+    assert "\x1b" not in output
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("text", [NOTES, "Zoë paid €5.", "Fare £6.50.", "", "a | b\n--|--\n±3 °C | ½ × 2\n"])
+def test_a_file_reads_the_same_however_it_was_saved(text, encoding, line_end, notes):
+    notes.write_text(text, encoding=encoding, newline=line_end)
+    assert read_text(notes) == text
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([" ", "notes.md"], "The question is empty."),
+        ([QUESTION, "missing.md"], "missing.md: No such file"),
+        ([QUESTION, "."], "Is a directory"),
+        ([QUESTION, "picture.png"], "picture.png is not text"),
+        ([QUESTION, "report.pdf"], "report.pdf is not a text or Markdown file"),
+        ([QUESTION, "notes.md", "--samples", "many"], "samples should be a valid integer, not 'many'"),
+        ([QUESTION, "notes.md", "--preset", "papr"], "Did you mean 'paper'?"),
+        ([QUESTION, "notes.md", "--llm", "./no/model"], "Cannot load the model './no/model'"),
+        ([QUESTION, "notes.md", "--base-url", "http://127.0.0.1:1/v1"], "needs the name of one of its models"),
+    ],
+)
+def test_errors_go_to_standard_error_with_no_traceback(arguments, message, tmp_path):
+    (tmp_path / "picture.png").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR")
+    run = igfd("ask", *arguments, "--json")
+    assert (run.exit_code, run.stdout) == (1, "")
+    assert message in run.stderr
+
+
+@pytest.mark.parametrize(
+    ("statement", "absent"),
+    [
+        ("import igfd.cli", {"torch", "langgraph", "langchain_core"}),
+        ("from igfd import create_graph; from igfd.scorers import Scorer; create_graph()", {"torch"}),
+        ("from igfd.scorers import HFScorer; import igfd.models.decoding", {"langchain_core", "langgraph"}),
+    ],
+)
+def test_imports_load_only_what_they_need(statement, absent):
+    assert absent.isdisjoint(python("-c", f"{statement}; import sys; print(*sys.modules)").split())
