@@ -10,7 +10,7 @@ from parts import AWKWARD, SMALL, tiny_model
 from transformers import AutoTokenizer
 
 from igfd import LocalChatModel
-from igfd.models import layouts
+from igfd.models import key_store, layouts
 from igfd.models.chat_template import ChatTemplate
 from igfd.models.decoding import Decoder, Sampling
 from igfd.models.weights import Weights
@@ -32,6 +32,7 @@ def texts(result):
 @pytest.mark.parametrize("architecture", [("llama", {}), ("gpt2", {}), ("gemma3_text", {}), *AWKWARD.values()], ids=str)
 def test_batched_decoding_equals_stock_generation(architecture, tokenizer, monkeypatch):
     monkeypatch.setattr(layouts, "PREFILL_TOKENS", 7)
+    monkeypatch.setattr(key_store, "SPARE_TOKENS", 5)
     model = tiny_model(architecture[0], **architecture[1])
     expected = [stock_greedy(model, prompt, 20) for prompt in PROMPTS]
     model.generation_config.eos_token_id = [expected[0][3]]  # so that some rows finish before the others

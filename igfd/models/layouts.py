@@ -7,10 +7,12 @@ from typing import Any, Protocol
 import torch
 from transformers import DynamicCache
 
+from igfd.models.key_store import new_cache
 from igfd.models.trie import Tokens, Trie, visibility
 from igfd.models.weights import Weights
 
-PREFILL_TOKENS = 512  # a forward pass's worth, which bounds the mask and the activations
+ALL = slice(None)
+PREFILL_TOKENS = 384  # a forward pass's worth, which bounds the mask and the activations
 
 
 class Layout(Protocol):
@@ -25,8 +27,8 @@ class TreeLayout:
 
     def __init__(self, weights: Weights, prompts: Sequence[Tokens], prefilled: Any = None) -> None:
         self.weights = weights
-        # With no config the cache keeps every key, where a sliding layer's would drop those of other branches.
-        self.cache = DynamicCache() if prefilled is None else copy.deepcopy(prefilled)
+        layers = weights.model.config.num_hidden_layers
+        self.cache: Any = new_cache(layers) if prefilled is None else copy.deepcopy(prefilled)
         trie = Trie()
         for prompt in prompts:
             trie.add(prompt)
@@ -36,8 +38,10 @@ class TreeLayout:
         for start in range(self.cache.get_seq_length(), len(trie), PREFILL_TOKENS):
             stop = start + PREFILL_TOKENS
             wanted = tips[(start <= tips) & (tips < stop)] - start
-            visible = visibility(ends[:stop], start)
-            logits.append(self._forward(trie.tokens[start:stop], trie.depths[start:stop], visible, wanted))
+            # Branches that ended before this chunk are left out, or the cost would be quadratic in the batch.
+            [live] = (ends[:stop] > start).nonzero(as_tuple=True)
+            visible = visibility(ends[:stop], start)[:, live]
+            logits.append(self._forward(trie.tokens[start:stop], trie.depths[start:stop], visible, wanted, live))
         self.logits = torch.cat(logits)[origins]
         self.lengths = [len(prompt) for prompt in prompts]
         self.visible = torch.zeros(len(prompts), len(trie), dtype=torch.bool, device=ends.device)
@@ -52,8 +56,15 @@ class TreeLayout:
         self.logits = self._forward(tokens, positions, self.visible, torch.arange(len(tokens)))
 
     def _forward(
-        self, tokens: Sequence[int], positions: Sequence[int], visible: torch.Tensor, wanted: torch.Tensor
+        self,
+        tokens: Sequence[int],
+        positions: Sequence[int],
+        visible: torch.Tensor,
+        wanted: torch.Tensor,
+        keys: torch.Tensor | slice = ALL,
     ) -> torch.Tensor:
+        for layer in self.cache.layers:
+            layer.read = keys
         return self.weights.logits(
             self.weights.tensor([tokens]),
             wanted,
