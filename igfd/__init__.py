@@ -1,25 +1,34 @@
 """Answers questions from documents full of distraction, with the sentences that prove it."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from igfd.lazy import on_first_use
 
 if TYPE_CHECKING:
+    from igfd.adapters.chain import create_answer_chain
+    from igfd.adapters.compressor import IGFDCompressor
+    from igfd.adapters.tool import create_tool
     from igfd.graph.factory import create_evidence_graph, create_graph
     from igfd.graph.settings import Settings
     from igfd.models.local_chat import LocalChatModel
 
-__all__ = ["LocalChatModel", "Settings", "create_evidence_graph", "create_graph"]
+__all__ = [
+    "IGFDCompressor",
+    "LocalChatModel",
+    "Settings",
+    "create_answer_chain",
+    "create_evidence_graph",
+    "create_graph",
+    "create_tool",
+]
 
-_HOMES = {
-    "LocalChatModel": "igfd.models.local_chat",
-    "Settings": "igfd.graph.settings",
-    "create_evidence_graph": "igfd.graph.factory",
-    "create_graph": "igfd.graph.factory",
-}
-
-
-def __getattr__(name: str) -> Any:
-    # Imported on first use, so that the command starts at once and the scorers need no LangChain.
-    if name not in _HOMES:
-        raise AttributeError(f"module 'igfd' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+__getattr__ = on_first_use(
+    __name__,
+    IGFDCompressor="adapters.compressor",
+    LocalChatModel="models.local_chat",
+    Settings="graph.settings",
+    create_answer_chain="adapters.chain",
+    create_evidence_graph="graph.factory",
+    create_graph="graph.factory",
+    create_tool="adapters.tool",
+)

@@ -6,6 +6,10 @@ from typing import Any, Literal, cast
 from typing_extensions import TypedDict  # typing's has no JSON schema on Python 3.11
 
 Status = Literal["answered", "not_found", "no_valid_chain"]
+NO_ANSWER = {
+    "not_found": "The documents do not give the answer.",
+    "no_valid_chain": "No answer: every reply was cut off or unreadable. Raise max_tokens, or use another reader.",
+}
 TITLE_SEPARATOR = " > "
 
 

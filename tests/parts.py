@@ -1,7 +1,11 @@
 """Models and reference computations that the tests share."""
 
+import json
 import math
+import threading
 from collections.abc import Callable
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import torch
@@ -111,3 +115,26 @@ def saying(*replies):
 
 def cut_off(text):
     return AIMessage(text, response_metadata={"finish_reason": "length"})
+
+
+@contextmanager
+def json_server(respond):
+    """Yields the address of a loopback server. `respond` maps a request's body to a status and a body."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            status, body = respond(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(status)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(json.dumps(body).encode())
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/v1"
+        finally:
+            server.shutdown()

@@ -5,17 +5,16 @@ import json
 import socket
 import subprocess
 import sys
-import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
+from types import SimpleNamespace
 
 import openai
 import pytest
 from langchain_core.caches import InMemoryCache
 from langchain_core.globals import set_llm_cache
 from langchain_openai import ChatOpenAI
-from parts import SMALL, WordScorer
+from parts import SMALL, WordScorer, json_server
 from typer.testing import CliRunner
 
 from igfd import create_graph
@@ -73,37 +72,23 @@ def server():
     """Gives each choice a new answer. `refuse` may return a status and a message for a request."""
     numbers = count()
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            http.requests.append(request)
-            status, message = http.refuse(request) or (200, "")
-            body = {"error": {"message": message}} if message else completion(request)
-            self.send_response(status)
-            self.send_header("Content-Type", "application/json")
-            self.end_headers()
-            self.wfile.write(json.dumps(body).encode())
-
-        def log_message(self, *_):
-            pass
-
-    def completion(request):
-        messages = [{"role": "assistant", "content": f"Answer: {next(numbers)}"} for _ in range(http.n(request))]
-        return {
-            "choices": [{"message": message, "finish_reason": http.finish_reason} for message in messages],
+    def respond(request):
+        fake.requests.append(request)
+        if refusal := fake.refuse(request):
+            return refusal[0], {"error": {"message": refusal[1]}}
+        messages = [{"role": "assistant", "content": f"Answer: {next(numbers)}"} for _ in range(fake.n(request))]
+        return 200, {
+            "choices": [{"message": message, "finish_reason": fake.finish_reason} for message in messages],
             "usage": {"prompt_tokens": 100, "completion_tokens": 3 * len(messages)},
         }
 
     def graph(**fields):
-        url = f"http://127.0.0.1:{http.server_port}/v1"
         return create_graph(ChatOpenAI(model="m", base_url=url, api_key="none", max_retries=0, **fields), WordScorer())
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as http:
-        http.requests, http.finish_reason, http.graph = [], "stop", graph
-        http.refuse, http.n = lambda _: None, lambda request: request.get("n", 1)
-        threading.Thread(target=http.serve_forever, args=[0.01], daemon=True).start()
-        yield http
-        http.shutdown()
+    fake = SimpleNamespace(requests=[], finish_reason="stop", graph=graph)
+    fake.refuse, fake.n = lambda _: None, lambda request: request.get("n", 1)
+    with json_server(respond) as url:
+        yield fake
 
 
 def answers(result):

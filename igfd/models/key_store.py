@@ -12,7 +12,7 @@ class KeyStore(DynamicLayer):
     """One layer's keys and values, all kept: a sliding layer would drop those that another branch still needs."""
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self.read: slice | torch.Tensor = slice(None)  # those that attention is given
         self._buffers: list[torch.Tensor] = []
 

@@ -1,18 +1,14 @@
 """Scorers: how many bits a language model needs for a text, given another."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from igfd.lazy import on_first_use
 from igfd.scorers.base import Scorer
 
 if TYPE_CHECKING:
     from igfd.scorers.huggingface import HFScorer
+    from igfd.scorers.server import ServerScorer
 
-__all__ = ["HFScorer", "Scorer"]
+__all__ = ["HFScorer", "Scorer", "ServerScorer"]
 
-
-def __getattr__(name: str) -> Any:
-    if name != "HFScorer":
-        raise AttributeError(f"module 'igfd.scorers' has no attribute {name!r}")
-    from igfd.scorers.huggingface import HFScorer  # loads torch, which other scorers do without
-
-    return HFScorer
+__getattr__ = on_first_use(__name__, HFScorer="huggingface", ServerScorer="server")

@@ -12,9 +12,8 @@ from igfd.models.loading import Device, Source, load_weights
 from igfd.models.trie import Tokens, Trie, visibility
 from igfd.models.weights import is_out_of_memory
 from igfd.scorers.base import Pair, Scorer
+from igfd.scorers.encoding import Encoded, encode
 from igfd.scorers.packing import batches, pack, unpacked
-
-Encoded = tuple[Tokens, Tokens]  # (context, continuation)
 
 CPU_BATCH_TOKENS = 768  # larger batches fall out of the processor's cache
 ACCELERATOR_BATCH_TOKENS = 8192
@@ -53,15 +52,8 @@ class HFScorer(Scorer):
         return [list(bits[pair]) for pair in encoded]
 
     def _encode(self, pairs: Sequence[Pair]) -> list[Encoded]:
-        for pair in pairs:
-            if not (isinstance(pair, tuple | list) and [isinstance(text, str) for text in pair] == [True] * 2):
-                raise TypeError(f"A pair must be two strings, (context, continuation), not {pair!r:.80}.")
-        contexts = self._tokenize([context for context, _ in pairs], add_special_tokens=True)
-        continuations = self._tokenize([continuation for _, continuation in pairs], add_special_tokens=False)
-        tokenizer = self.weights.tokenizer
-        # With no context at all, the first token is predicted from the mark between two texts.
-        start = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
-        encoded = [(a or (start,), b) for a, b in zip(contexts, continuations, strict=True)]
+        with self.weights.lock:
+            encoded = encode(pairs, self.weights.tokenizer)
         longest = max((len(a) + len(b) for a, b in encoded), default=0)
         if self.weights.max_length and longest > self.weights.max_length:
             raise ValueError(
@@ -69,17 +61,6 @@ class HFScorer(Scorer):
                 "Shorten the text, or use a scorer with a longer context."
             )
         return encoded
-
-    def _tokenize(self, texts: list[str], add_special_tokens: bool) -> list[Tokens]:
-        distinct = list(dict.fromkeys(texts))
-        if not distinct:
-            return []
-        with self.weights.lock:
-            ids = self.weights.tokenizer(
-                distinct, add_special_tokens=add_special_tokens, split_special_tokens=True, verbose=False
-            ).input_ids
-        tokens = dict(zip(distinct, map(tuple, ids), strict=True))
-        return [tokens[text] for text in texts]
 
     def _score_until_out_of_memory(self, pending: set[Encoded], bits: dict[Encoded, list[float]]) -> None:
         # The last token is only predicted, so pairs that differ in it alone are one sequence.

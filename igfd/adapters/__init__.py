@@ -1,0 +1,1 @@
+"""The graphs in the shapes that LangChain's chains and agents take."""

@@ -1,0 +1,56 @@
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from langchain_core.callbacks import Callbacks
+from langchain_core.documents import BaseDocumentCompressor, Document
+from pydantic import PrivateAttr
+
+from igfd.graph.factory import Graph, create_evidence_graph
+from igfd.graph.models import DEFAULT_SCORER
+from igfd.graph.settings import Settings
+from igfd.graph.state import Input
+from igfd.records import Evidence
+
+
+class IGFDCompressor(BaseDocumentCompressor):
+    """Cuts documents down to their evidence. With no `llm` it generates nothing."""
+
+    _graph: Graph = PrivateAttr()
+
+    def __init__(
+        self, scorer: Any = None, llm: Any = None, *, preset: str | Settings = "default", **settings: Any
+    ) -> None:
+        super().__init__()
+        ungenerated: dict[str, Any] = {"decompose_question": False, "decompose_sentences": False} if llm is None else {}
+        if needy := [name for name in ungenerated if settings.get(name)]:
+            raise ValueError(f"{needy[0]} needs a model that generates. Give the compressor an llm.")
+        if llm is None and scorer is None:
+            scorer = DEFAULT_SCORER  # or the paper's preset would load the reader to score with
+        self._graph = create_evidence_graph(llm, scorer, preset=preset, **settings | ungenerated)
+
+    def compress_documents(
+        self, documents: Sequence[Document], query: str, callbacks: Callbacks = None
+    ) -> list[Document]:
+        inputs = Input(question=query, documents=[*documents])
+        return compressed(self._graph.invoke(inputs, {"callbacks": callbacks}))
+
+    async def acompress_documents(
+        self, documents: Sequence[Document], query: str, callbacks: Callbacks = None
+    ) -> list[Document]:
+        inputs = Input(question=query, documents=[*documents])
+        return compressed(await self._graph.ainvoke(inputs, {"callbacks": callbacks}))
+
+
+def compressed(result: Mapping[str, Any]) -> list[Document]:
+    """A document for each source that has evidence, best first, with the kept sentences in order."""
+    by_source: dict[int, list[Evidence]] = defaultdict(list)
+    for item in result["evidence"]:
+        by_source[item["document"]].append(item)
+    return [_document(sorted(items, key=lambda item: item["start"])) for items in by_source.values()]
+
+
+def _document(items: list[Evidence]) -> Document:
+    spans = [{"start": item["start"], "end": item["end"], "gain": item["gain"]} for item in items]
+    text = "\n".join(item["text"] for item in items)
+    return Document(text, id=items[0]["id"], metadata=items[0]["metadata"] | {"igfd_spans": spans})

@@ -1,0 +1,39 @@
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from langchain_core.tools import BaseTool, StructuredTool
+
+from igfd.adapters.chain import answer_text
+from igfd.graph.factory import create_graph
+from igfd.graph.steps import Retriever
+from igfd.prompts.plain_text import quoted
+
+Question = Annotated[str, "One question that can be understood alone."]
+
+DESCRIPTION = "Answers a question from the documents, and quotes the sentences that support the answer."
+
+
+def create_tool(
+    retriever: Retriever,
+    llm: Any = None,
+    scorer: Any = None,
+    *,
+    name: str = "ask_documents",
+    description: str = DESCRIPTION,
+    **options: Any,
+) -> BaseTool:
+    """A tool for agents. Its message holds the answer and the evidence, and its artifact the whole result."""
+    graph = create_graph(llm, scorer, retriever=retriever, **options)
+
+    def ask(question: Question) -> tuple[str, Mapping[str, Any]]:
+        return _reply(graph.invoke({"question": question}))
+
+    async def ask_async(question: Question) -> tuple[str, Mapping[str, Any]]:
+        return _reply(await graph.ainvoke({"question": question}))
+
+    return StructuredTool.from_function(ask, ask_async, name, description, response_format="content_and_artifact")
+
+
+def _reply(result: Mapping[str, Any]) -> tuple[str, Mapping[str, Any]]:
+    lines = [f"[{number}] {quoted(item['text'])}" for number, item in enumerate(result["evidence"], 1)]
+    return "\n".join([answer_text(result), *(["", "Evidence:", *lines] if lines else [])]), result

@@ -1,0 +1,54 @@
+"""Scores text on a vLLM or SGLang server, with only the tokenizer held locally."""
+
+import math
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from openai import OpenAI
+from transformers import AutoTokenizer
+
+from igfd.scorers.base import Pair, Scorer
+from igfd.scorers.encoding import Encoded, encode
+
+PAIRS_PER_REQUEST = 64
+CONCURRENT_REQUESTS = 8
+
+
+class ServerScorer(Scorer):
+    """`base_url` ends in /v1. `tokenizer` is a Hugging Face name or folder, if `model` is not one."""
+
+    def __init__(
+        self, base_url: str, model: str, *, api_key: str = "none", tokenizer: str | None = None, timeout: float = 120
+    ) -> None:
+        self.model = model
+        self._client = OpenAI(base_url=base_url, api_key=api_key, timeout=timeout)
+        self._tokenizer = AutoTokenizer.from_pretrained(tokenizer or model, trust_remote_code=False)
+        self._tokenizing = threading.Lock()
+
+    def token_nll(self, pairs: Sequence[Pair]) -> list[list[float]]:
+        with self._tokenizing:
+            encoded = encode(list(pairs), self._tokenizer)
+        distinct = sorted(set(encoded))
+        batches = [distinct[start : start + PAIRS_PER_REQUEST] for start in range(0, len(distinct), PAIRS_PER_REQUEST)]
+        with ThreadPoolExecutor(CONCURRENT_REQUESTS) as pool:
+            bits = {pair: values for batch in pool.map(self._score, batches) for pair, values in batch.items()}
+        return [list(bits[pair]) for pair in encoded]
+
+    def _score(self, pairs: list[Encoded]) -> dict[Encoded, list[float]]:
+        prompts = [[*context, *continuation] for context, continuation in pairs]
+        # The prompt is echoed with its log-probabilities. Not every server allows a reply of no tokens.
+        body = {"model": self.model, "prompt": prompts, "echo": True, "logprobs": 1, "max_tokens": 1, "temperature": 0}
+        reply: Any = self._client.post("/completions", body=body, cast_to=object)
+        echoed = {choice["index"]: (choice.get("logprobs") or {}).get("token_logprobs") for choice in reply["choices"]}
+        bits = {}
+        for index, (pair, prompt) in enumerate(zip(pairs, prompts, strict=True)):
+            values = echoed.get(index) or []
+            if len(values) - len(prompt) not in (0, 1):
+                raise ValueError(
+                    f"The server gave {len(values)} log-probabilities for {len(prompt)} tokens, so it cannot score "
+                    "given text. vLLM and SGLang can; llama.cpp, Ollama and OpenAI cannot."
+                )
+            bits[pair] = [-value / math.log(2) for value in values[len(pair[0]) : len(prompt)]]
+        return bits
