@@ -31,11 +31,13 @@ def python(*arguments):
 
 
 def test_ask_prints_the_answer_the_votes_and_the_evidence_with_its_line():
-    run = igfd("ask", QUESTION, "notes.md", "--llm", SMALL, "--preset", "fast", "--max-tokens", "32")
+    run = igfd(
+        "ask", QUESTION, "notes.md", "--llm", SMALL, "--samples", "2", "--temperature", "0", "--max-tokens", "32"
+    )
     answer, votes, *_ = run.stdout.splitlines()
     assert answer.startswith("Answer: ")
     assert "Ola Berg" in answer
-    assert votes.endswith("(1)")
+    assert votes.endswith("(2)")
     assert "The mill was built by Ola Berg. notes.md:5" in run.stdout
 
 

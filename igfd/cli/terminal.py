@@ -11,11 +11,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from igfd.records import NO_ANSWER
+
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-NO_ANSWER = {
-    "not_found": "The documents do not give the answer.",
-    "no_valid_chain": "No answer: every reply was cut off or unreadable. Try a higher --max-tokens or another --llm.",
-}
 
 out = Console(highlight=False)
 err = Console(stderr=True, highlight=False)
@@ -47,7 +45,8 @@ def print_answer(result: Mapping[str, Any]) -> None:
         out.print(Text(NO_ANSWER[result["status"]], "bold yellow"))
     else:
         out.print(Text("Answer: ", "bold") + plain(result["answer"], "bold green"))
-    if votes := [f"{vote['answer'] or 'not in the documents'} ({vote['count']})" for vote in result["votes"]]:
+    if len(result["chains"]) > 1 and result["votes"]:
+        votes = (f"{vote['answer'] or 'not in the documents'} ({vote['count']})" for vote in result["votes"])
         out.print(Text("Votes: ", "bold") + plain(", ".join(votes)))
     if failed := result["usage"]["steps"].get("sample", {}).get("failed"):
         out.print(Text(f"Samples lost to an error: {failed}", "yellow"))

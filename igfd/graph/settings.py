@@ -30,6 +30,9 @@ class Settings(BaseModel):
     context_tokens: Annotated[int, Field(ge=0)] | Literal["auto"] | None = Field(
         default="auto", description="The room for sentences beside the evidence. None is all of them."
     )
+    answer_style: Literal["auto", "short", "long"] = Field(
+        default="auto", description="short is a voted phrase, long is prose with citations, and auto picks one."
+    )
     instructions: str = Field(default="", description="Your own words, added to the reader's instructions.")
 
     samples: int = Field(default=5, ge=1, le=128, description="The chains to draw.")
@@ -65,6 +68,7 @@ PRESETS = {
         selection="gain",
         min_evidence=1,
         context_tokens=None,
+        answer_style="short",
         temperature=1,
         stop_when_settled=False,
     ),

@@ -16,13 +16,14 @@ from igfd.nodes.causal_prompt import causal_reading
 from igfd.nodes.decompose import decompose
 from igfd.nodes.linked import by_links
 from igfd.nodes.material import presented
-from igfd.nodes.sample import draw_chains
+from igfd.nodes.sample import draw_chains, draw_long_answer
 from igfd.nodes.score import information_gains, random_gains
 from igfd.nodes.select import by_gain, evidence_of, evidence_size, take_turns
 from igfd.nodes.sentences import split_documents
 from igfd.nodes.shortlist import shortlists
 from igfd.nodes.vote import count_votes, status_of
 from igfd.prompts.decomposition import OF_QUESTION, OF_SENTENCE
+from igfd.prompts.long_answers import asks_for_prose
 
 Update = dict[str, Any]
 Retriever = Runnable[str, list[Document]]
@@ -114,12 +115,14 @@ class Steps:
 
     def causal_prompt(self, state: State) -> Update:
         settings = settings_of(state)
+        style = settings.answer_style
         reading, shown = causal_reading(
             state["asked"],
             state["evidence"],
             state["sentences"],
             state["ranking"],
             self.models.reader,
+            is_long=style == "long" or (style == "auto" and asks_for_prose(state["asked"])),
             titles=settings.titles,
             instructions=settings.instructions,
             context_tokens=settings.context_tokens,
@@ -132,8 +135,12 @@ class Steps:
         in_two_batches = settings.stop_when_settled and not reader.draws_together
         n = settings.samples // 2 + 1 if in_two_batches and not drawn else settings.samples - drawn
         seed = None if settings.seed is None else settings.seed + drawn
-        request = Request(n, settings.temperature, seed, settings.max_tokens)
-        chains, ballots, usage = draw_chains(state["reading"], reader, request)
+        if state["reading"]["layout"] == "long":
+            n = settings.samples  # one reply stands for all: no two paragraphs are alike, so none could win a vote
+            chains, ballots, usage = draw_long_answer(state["reading"], reader, settings.max_tokens)
+        else:
+            request = Request(n, settings.temperature, seed, settings.max_tokens)
+            chains, ballots, usage = draw_chains(state["reading"], reader, request)
         return {
             "chains": chains,
             "ballots": ballots,

@@ -5,12 +5,12 @@ from typing import Literal
 
 from igfd.models.reader import Reader
 from igfd.nodes.material import passages, presented, within_budget
-from igfd.prompts.reading import Reading, reading_prompt
+from igfd.prompts.reading import Reading
 from igfd.records import Evidence, Sentence
 
 SMALL_READER_TOKENS = 200
 ASSUMED_WINDOW = 32_000  # for a server that does not tell its own
-REPLY_TOKENS = 1024  # kept free in the window, with the chat template's own
+RESERVED_TOKENS = 1600  # of the window, for the rules, the examples and the reply
 
 
 def causal_reading(
@@ -20,6 +20,7 @@ def causal_reading(
     ranking: Sequence[int],
     reader: Reader,
     *,
+    is_long: bool,
     titles: bool,
     instructions: str,
     context_tokens: int | Literal["auto"] | None,
@@ -32,7 +33,13 @@ def causal_reading(
         item["text"] if index is None else presented(sentences[index], titles, item["text"])
         for item, index in zip(evidence, chosen, strict=True)
     ]
-    reading = Reading(layout="causal", question=question, main=main, supplementary=[], instructions=instructions)
+    reading = Reading(
+        layout="long" if is_long else "causal",
+        question=question,
+        main=main,
+        supplementary=[],
+        instructions=instructions,
+    )
     taken = set(chosen)
     others = [index for index in dict.fromkeys([*ranking, *range(len(sentences))]) if index not in taken]
     if context_tokens is not None:
@@ -43,6 +50,6 @@ def causal_reading(
 
 
 def _automatic_budget(reading: Reading, reader: Reader) -> int:
-    used = sum(reader.count_tokens([message.text for message in reading_prompt(reading)]))
-    room = (reader.window or ASSUMED_WINDOW) - used - REPLY_TOKENS
+    used = sum(reader.count_tokens([reading["question"], reading["instructions"], *reading["main"]]))
+    room = (reader.window or ASSUMED_WINDOW) - used - RESERVED_TOKENS
     return min(room, SMALL_READER_TOKENS) if reader.is_small else room

@@ -2,17 +2,21 @@
 
 from dataclasses import replace
 
-from igfd.models.reader import Reader, Request
+from igfd.models.reader import Reader, Reply, Request
 from igfd.prompts.answers import COMPLETE, follow_up_prompt, parse_answer, parse_follow_up, says_not_found
+from igfd.prompts.long_answers import long_prompt, parse_long_answer
 from igfd.prompts.plain_text import visible_reply
 from igfd.prompts.reading import Reading, reading_prompt
 from igfd.records import Chain, StepUsage, total_usage
 
+# The chains, and a ballot from each that is valid. A ballot of None is "not in the documents".
+Drawn = tuple[list[Chain], list[str | None], StepUsage]
+
+LONG_ANSWER_TOKENS = 768
 FOLLOW_UP = Request(enough_tokens=32, until=COMPLETE)
 
 
-def draw_chains(reading: Reading, reader: Reader, request: Request) -> tuple[list[Chain], list[str | None], StepUsage]:
-    """The chains, and a ballot from each that is valid. A ballot of None is "not in the documents"."""
+def draw_chains(reading: Reading, reader: Reader, request: Request) -> Drawn:
     [replies], usage = reader.ask([reading_prompt(reading)], replace(request, until=COMPLETE))
     answers = [parse_answer(reply.text, reply.is_finished) for reply in replies]
     silent = [
@@ -26,6 +30,16 @@ def draw_chains(reading: Reading, reader: Reader, request: Request) -> tuple[lis
         usage = total_usage(usage, more)
         for index, [reply] in zip(silent, follow_ups, strict=True):
             answers[index] = parse_follow_up(reply.text, reply.is_finished)
+    return _drawn(replies, answers, usage)
+
+
+def draw_long_answer(reading: Reading, reader: Reader, max_tokens: int | None) -> Drawn:
+    request = Request(max_tokens=max_tokens, enough_tokens=LONG_ANSWER_TOKENS)
+    [[reply]], usage = reader.ask([long_prompt(reading)], request)
+    return _drawn([reply], [parse_long_answer(reply.text, reply.is_finished, len(reading["main"]))], usage)
+
+
+def _drawn(replies: list[Reply], answers: list[str | None], usage: StepUsage) -> Drawn:
     found = [None if answer is None or says_not_found(answer) else answer for answer in answers]
     chains = [Chain(text=reply.text, answer=answer) for reply, answer in zip(replies, found, strict=True)]
     return (

@@ -46,7 +46,8 @@ def parse_answer(reply: str, is_finished: bool) -> str | None:
 
 
 def says_not_found(answer: str) -> bool:
-    return bool(NOT_FOUND.match(answer))
+    # A long answer may begin with what the material lacks, and go on to cite what it has.
+    return bool(NOT_FOUND.match(answer.strip('*"').removesuffix("."))) and not re.search(r"\[\d+\]", answer)
 
 
 def follow_up_prompt(question: str, chain: str) -> list[BaseMessage]:

@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 
 from igfd.prompts.plain_text import quoted
 
-Layout = Literal["causal", "plain", "closed_book"]
+Layout = Literal["causal", "plain", "closed_book", "long"]
 
 
 class Reading(TypedDict):
