@@ -8,6 +8,7 @@ from langchain_core.language_models import BaseChatModel
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
+from igfd.graph.baselines import BASELINES
 from igfd.graph.models import Models
 from igfd.graph.settings import Settings, settings_for, unknown
 from igfd.graph.state import Input, State
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 Graph = CompiledStateGraph[State, None, Input, Any]
 Folder = str | os.PathLike[str]
 
-METHODS: dict[str, Callable[[Steps], Builder]] = {"igfd": igfd_wiring}
+METHODS: dict[str, Callable[[Steps], Builder]] = {"igfd": igfd_wiring, **BASELINES}
 
 
 def create_graph(
