@@ -1,0 +1,154 @@
+"""Sums up a run's lines."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
+
+from igfd.eval.bootstrap import paired_interval
+from igfd.eval.examples import DataSet, Example, Span
+from igfd.eval.methods import SELECTORS, Method
+from igfd.eval.metrics import answer_scores, evidence_scores
+from igfd.eval.run_folder import Line
+from igfd.records import total_usage
+
+Lines = Mapping[str, Line]  # by question
+Values = dict[str, list[float]]  # each metric's value for every question that it applies to
+
+
+@dataclass(frozen=True)
+class Score:
+    """In percent."""
+
+    value: float
+    n: int
+    difference: float | None = None  # from the baseline
+    interval: tuple[float, float] | None = None  # of the difference
+
+
+@dataclass(frozen=True)
+class Row:
+    """One method on one data set. Costs are means over the questions that did not fail."""
+
+    data: str
+    method: str
+    family: str  # the method, less the swept setting
+    swept: dict[str, Any]
+    models: Mapping[str, str]
+    n: int
+    failed: int
+    first_error: str | None
+    scores: dict[str, Score]
+    sentences: float | None  # selected as evidence
+    seconds: float | None
+    cached: bool  # the cache shortened the seconds
+    concurrent: bool  # questions overlapped in time
+    input_tokens: float | None
+    output_tokens: float | None
+
+
+@dataclass(frozen=True)
+class Report:
+    evidence_only: bool
+    baseline: str
+    sizes: Sequence[int]
+    rows: Sequence[Row]
+
+    @property
+    def data(self) -> list[str]:
+        return list(dict.fromkeys(row.data for row in self.rows))
+
+    def rows_of(self, data: str) -> list[Row]:
+        return [row for row in self.rows if row.data == data]
+
+
+def summarise(
+    data: DataSet,
+    results: Mapping[Method, Lines],
+    models: Mapping[str, Mapping[str, str]],
+    baseline: Method,
+    sizes: Sequence[int],
+    evidence_only: bool,
+) -> list[Row]:
+    selections = _selections(results)
+    values: dict[Method, Values] = {method: {} for method in results}
+    for method, lines in results.items():
+        for example in data.examples:
+            line, scores = lines[example.id], dict[str, float]()
+            if not evidence_only:
+                scores |= answer_scores(example, data.format, line["answer"], line["status"] == "not_found")
+            if method.ranks_sentences and example.facts:
+                scores |= _evidence_scores(example, line, selections.get(method), sizes)
+            for name, value in scores.items():
+                values[method].setdefault(name, []).append(100 * value)
+
+    def row(method: Method, lines: Lines) -> Row:
+        others = {} if method == baseline else values[baseline]
+        errors = [line["error"] for line in lines.values() if "error" in line]
+        good = [line for line in lines.values() if "error" not in line]
+        usages = [total_usage(*line.get("usage", {}).get("steps", {}).values()) for line in good]
+        return Row(
+            data=data.name,
+            method=method.label,
+            family=method.family,
+            swept={method.swept: getattr(method.settings, method.swept)} if method.swept else {},
+            models=models.get(method.label, {}),
+            n=len(data.examples),
+            failed=len(errors),
+            first_error=next(iter(errors), None),
+            scores={name: _score(own, others.get(name)) for name, own in values[method].items()},
+            sentences=_mean(len(selections[method][line["id"]]) for line in good if method in selections),
+            seconds=_mean(line["seconds"] for line in good),
+            cached=any(usage.get("cached") for usage in usages),
+            concurrent=any(line["concurrency"] > 1 for line in good),
+            input_tokens=_mean(usage.get("input_tokens", 0) for usage in usages),
+            output_tokens=_mean(usage.get("output_tokens", 0) for usage in usages),
+        )
+
+    return [row(method, lines) for method, lines in results.items()]
+
+
+def _selections(results: Mapping[Method, Lines]) -> dict[Method, dict[str, list[Span]]]:
+    """What each method selected. A reference selector has no size of its own, and takes the last IGFD row's."""
+    selections = {
+        method: {
+            id: [Span(item["document"], item["start"], item["end"]) for item in line.get("evidence", [])]
+            for id, line in lines.items()
+        }
+        for method, lines in results.items()
+        if method.name == "igfd"
+    }
+    if not selections:
+        return {}
+    counts = {id: len(spans) for id, spans in [*selections.values()][-1].items() if spans}
+    usual = round(_mean(counts.values()) or 0)  # where that row failed
+    return selections | {
+        method: {id: _top(line, counts.get(id, usual)) for id, line in lines.items()}
+        for method, lines in results.items()
+        if method.name in SELECTORS
+    }
+
+
+def _evidence_scores(
+    example: Example, line: Line, selection: Mapping[str, list[Span]] | None, sizes: Sequence[int]
+) -> dict[str, float]:
+    scores = evidence_scores(example, selection[example.id]) if selection else {}
+    for size in sizes:
+        scores |= {f"{name}@{size}": value for name, value in evidence_scores(example, _top(line, size)).items()}
+    return scores
+
+
+def _top(line: Line, size: int) -> list[Span]:
+    return [Span(*span) for span in line.get("ranking", [])[:size]]
+
+
+def _score(values: Sequence[float], baseline: Sequence[float] | None) -> Score:
+    if baseline is None:
+        return Score(fmean(values), len(values))
+    differences = [value - other for value, other in zip(values, baseline, strict=True)]
+    return Score(fmean(values), len(values), fmean(differences), paired_interval(differences))
+
+
+def _mean(values: Iterable[float]) -> float | None:
+    listed = list(values)
+    return fmean(listed) if listed else None
