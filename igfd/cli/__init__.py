@@ -2,6 +2,7 @@
 
 import typer
 
+from igfd.cli.evaluate import SeveralMethods, evaluate, score
 from igfd.cli.questions import ask, evidence
 
 app = typer.Typer(
@@ -12,3 +13,5 @@ app = typer.Typer(
 )
 app.command()(ask)
 app.command()(evidence)
+app.command("eval", cls=SeveralMethods)(evaluate)
+app.command()(score)
