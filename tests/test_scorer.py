@@ -4,8 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import torch
 from parts import AWKWARD, LONG_ROPE, SMALL, plain_bits, tiny_model
+from transformers import AutoModelForCausalLM
 
 from igfd.models.architectures import PACKABLE
+from igfd.models.cpu_linear import PrepackedLinear, prepack
 from igfd.scorers import HFScorer
 
 SENTENCES = [
@@ -163,6 +165,16 @@ def test_a_device_map_spreads_a_folder_s_model(tmp_path, tokenizer):
 )
 def test_accelerators_are_exact(device):
     assert_exact(HFScorer(SMALL, device=device, dtype="float32"))
+
+
+def test_prepacked_layers_give_the_stock_layers_scores(tmp_path, tokenizer):
+    tiny_model("qwen2").save_pretrained(tmp_path)  # which has layers with a bias and without
+    scorer = HFScorer(AutoModelForCausalLM.from_pretrained(tmp_path, dtype="bfloat16"), tokenizer=tokenizer)
+    stock = scorer.nll(PAIRS)
+    prepack(scorer.weights.model)
+    if not isinstance(scorer.weights.model.lm_head, PrepackedLinear):
+        pytest.skip("this processor has no bfloat16 kernels")
+    assert scorer.nll(PAIRS) == pytest.approx(stock, abs=0.3)
 
 
 def test_equal_arguments_share_weights(scorer):

@@ -11,6 +11,7 @@ import torch
 from huggingface_hub import try_to_load_from_cache
 from transformers import AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig, PreTrainedModel
 
+from igfd.models.cpu_linear import prepack
 from igfd.models.weights import Weights
 
 Device = str | torch.device | Mapping[str, int | str]
@@ -96,13 +97,15 @@ def _load(name: str, device: Device, dtype: torch.dtype, quantize: str | None) -
         model = AutoModelForCausalLM.from_pretrained(
             name, device_map=device, dtype=dtype, quantization_config=quantization, trust_remote_code=False
         )
-        return Weights(model, AutoTokenizer.from_pretrained(name, trust_remote_code=False), _revision(name))
+        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     except (OSError, ValueError) as error:
         raise OSError(
             f"Cannot load the model {name!r}: {str(error).splitlines()[0]}\n"
             "Give the Hugging Face name of a causal language model, or a folder that holds one. "
             "A first use needs the network, and a gated model needs `hf auth login`."
         ) from error
+    prepack(model)
+    return Weights(model, tokenizer, _revision(name))
 
 
 def _revision(name: str) -> str:

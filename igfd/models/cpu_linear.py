@@ -1,0 +1,30 @@
+"""Linear layers whose weights are laid out once for the CPU's bfloat16 kernels.
+
+torch's own layer lays them out again in every call, which takes longer than a decoding step's arithmetic.
+These are the operators that `torch.compile` uses for frozen weights, without its minutes of compiling.
+"""
+
+import torch
+
+TYPICAL_ROWS = 16
+
+
+class PrepackedLinear(torch.nn.Linear):
+    prepacked: torch.Tensor
+
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        if not (torch.is_inference_mode_enabled() and input.dtype == torch.bfloat16 and input.is_cpu and input.numel()):
+            return super().forward(input)
+        output: torch.Tensor = torch.ops.mkldnn._linear_pointwise(input, self.prepacked, self.bias, "none", [], "")
+        return output
+
+
+def prepack(model: torch.nn.Module) -> None:
+    """The original weights stay. They are mapped from their file, so the system can take their memory back."""
+    is_suited = all(weight.is_cpu and weight.dtype == torch.bfloat16 for weight in model.parameters())
+    if not (is_suited and torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()):
+        return
+    for layer in model.modules():
+        if type(layer) is torch.nn.Linear:
+            layer.prepacked = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach(), TYPICAL_ROWS)
+            layer.__class__ = PrepackedLinear
