@@ -5,6 +5,7 @@ import re
 UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 INDIC = r"\u0900-\u0963\u0966-\u0dff"  # whose vowel signs are not \w
 WORD = re.compile(rf"([{UNSPACED}]+)|((?:[^\W{UNSPACED}_]|[{INDIC}])+)")
+STEM_LETTERS = 6
 
 
 def words(text: str) -> list[str]:
@@ -13,3 +14,13 @@ def words(text: str) -> list[str]:
     for run, word in WORD.findall(text.casefold()):
         found += [word] if word else (run[i : i + 2] for i in range(max(len(run) - 1, 1)))
     return found
+
+
+def stems(text: str) -> set[str]:
+    """Words cut short, which joins most of their forms in any language. Codes and numbers stay whole."""
+    return {word[:STEM_LETTERS] if word.isalpha() else word for word in words(text)}
+
+
+def names(text: str) -> set[str]:
+    """The stems that could name something: those with a capital, numbers, and all of a script with no case."""
+    return stems(" ".join(match[0] for match in WORD.finditer(text) if not match[0].islower()))

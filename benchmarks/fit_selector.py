@@ -1,0 +1,86 @@
+"""Fits the weights of igfd/nodes/linked.py on the first half of each data set, with and without titles.
+
+At each pick, a softmax over the sentences should prefer the gold facts that are still missing. The picks are the
+selector's own, so the fit is repeated until it is fitted to its own mistakes.
+"""
+
+import argparse
+from itertools import islice
+
+import numpy as np
+import torch
+
+from igfd import create_evidence_graph
+from igfd.eval import Subset, load_data
+from igfd.eval.examples import as_documents
+from igfd.nodes.linked import WEIGHTS, Signals, pick_order, token_gains
+from igfd.nodes.links import Links
+
+PICKS = 8
+ROUNDS = 3
+RIDGE = 0.3
+
+
+def prepared(graph, example):
+    """The signals of a question's sentences, and for each gold fact which sentences state it."""
+    inputs = {"question": example.question, "documents": as_documents(example.passages)}
+    state = graph.invoke(inputs, output_keys=["scores", "sentences"])
+    [scores], sentences = state["scores"], state["sentences"]
+    chosen = [scored["sentence"] for scored in scores]
+    facts = [np.array([any(states(sentences[i], span) for span in fact) for i in chosen]) for fact in example.facts]
+    links = Links(example.question, chosen, sentences)
+    return Signals(token_gains(scores), links), [fact for fact in facts if fact.any()]
+
+
+def states(sentence, span):
+    overlap = min(sentence["end"], span.end) - max(sentence["start"], span.start)
+    return sentence["document"] == span.document and 2 * overlap > span.end - span.start
+
+
+def choices(questions, weights):
+    """For each pick that still has a fact to find: the signals of the unpicked sentences, and their targets."""
+    for signals, facts in questions:
+        order = list(islice(pick_order(signals, weights), PICKS))
+        for picks in (order[:count] for count in range(len(order))):
+            if missing := [fact / fact.sum() for fact in facts if not fact[picks].any()]:
+                values = signals.after(picks)
+                table = np.stack([values[name] for name in weights], axis=1).astype(float)
+                yield tuple(torch.tensor(np.delete(array, picks, 0)) for array in (table, np.mean(missing, 0)))
+
+
+def fitted(questions, weights):
+    tables, targets = zip(*choices(questions, weights), strict=True)
+    padding = torch.nn.utils.rnn.pad_sequence([target * 0 for target in targets], True, -1e9)
+    tables, targets = (torch.nn.utils.rnn.pad_sequence(list(part), True) for part in (tables, targets))
+    vector = torch.zeros(len(weights), dtype=torch.float64, requires_grad=True)
+    optimiser = torch.optim.LBFGS([vector], max_iter=200, line_search_fn="strong_wolfe")
+
+    def loss():
+        optimiser.zero_grad()
+        value = RIDGE / 2 * vector.square().sum() - (targets * (tables @ vector + padding).log_softmax(1)).sum()
+        value.backward()
+        return value
+
+    optimiser.step(loss)
+    return {name: round(value, 1) for name, value in zip(weights, vector.tolist(), strict=True)}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", nargs="+", help="Data sets with gold evidence, as for igfd eval.")
+    parser.add_argument("--limit", type=int, default=100, help="Questions from each.")
+    parser.add_argument("--cache", default="runs/cache")
+    arguments = parser.parse_args()
+
+    graph = create_evidence_graph(cache=arguments.cache)
+    subsets = [Subset(half="first", limit=arguments.limit, strip_titles=strip) for strip in (False, True)]
+    sets = [load_data(source, subset, with_facts=True) for source in arguments.data for subset in subsets]
+    questions = [prepared(graph, example) for data in sets for example in data.examples]
+    weights = dict.fromkeys(WEIGHTS, 1.0)
+    for _ in range(ROUNDS):
+        weights = fitted(questions, weights)
+    print(f"{len(questions)} questions: WEIGHTS = {weights}")
+
+
+if __name__ == "__main__":
+    main()
