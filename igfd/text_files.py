@@ -5,7 +5,7 @@ from pathlib import Path
 import chardet
 
 # Left to choose among all single-byte code pages, the detector reads a short Windows-1252 text's £ as Greek.
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252", "gb18030", "big5hkscs", "cp932", "cp949"]
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252", "gb18030", "big5hkscs", "cp932", "cp949"]
 
 
 def read_text(path: Path) -> str:

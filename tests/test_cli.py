@@ -59,7 +59,7 @@ def test_a_document_cannot_style_or_control_the_terminal(notes):
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("text", [NOTES, "Zoë paid €5.", "Fare £6.50.", "", "a | b\n--|--\n±3 °C | ½ × 2\n"])
+@pytest.mark.parametrize("text", [NOTES, "Zoë paid €5.", "Fare £6.50.", "[]", "", "a | b\n--|--\n±3 °C | ½ × 2\n"])
 def test_a_file_reads_the_same_however_it_was_saved(text, encoding, line_end, notes):
     notes.write_text(text, encoding=encoding, newline=line_end)
     assert read_text(notes) == text

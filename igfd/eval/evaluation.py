@@ -139,7 +139,7 @@ def _save(report: Report, folder: Path) -> None:
     (folder / "table.md").write_text(markdown(report), encoding="utf-8")
     (folder / "table.json").write_text(json.dumps(asdict(report), indent=2) + "\n", encoding="utf-8")
     if find_spec("matplotlib") is None:
-        warnings.warn("No plots were drawn. For them: pip install 'igfd[eval]'", stacklevel=3)
+        warnings.warn("No plots were drawn. For them: pip install '.[eval]'", stacklevel=3)
         return
     from igfd.eval.plots import save_plots
 

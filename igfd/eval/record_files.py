@@ -36,7 +36,7 @@ def from_extra(module: str) -> Any:
     try:
         return import_module(module)
     except ImportError as error:
-        raise ValueError(f"This needs {module}, which comes with: pip install 'igfd[eval]'") from error
+        raise ValueError(f"This needs {module}, which comes with: pip install '.[eval]'") from error
 
 
 def _json_records(path: Path, text: str) -> Iterator[Record]:

@@ -17,18 +17,14 @@ BASELINE_SETTINGS = {"cot-no-context": ONE_CHAIN, "cot": ONE_CHAIN, "cot-sc": {}
 READING_SETTINGS = {"instructions", "samples", "temperature", "seed", "max_tokens", "stop_when_settled"}
 
 
-def cot_sc_wiring(steps: Steps) -> Builder:
+def cot_wiring(steps: Steps) -> Builder:
     graph = _wiring(steps, steps.split, "plain")
     graph.add_conditional_edges("split", lambda state: bool(state["sentences"]), {True: "prompt", False: END})
     return graph
 
 
-def cot_wiring(steps: Steps) -> Builder:
-    return cot_sc_wiring(_with_one_chain(steps))
-
-
 def cot_no_context_wiring(steps: Steps) -> Builder:
-    steps = replace(_with_one_chain(steps), retriever=None)
+    steps = replace(steps, retriever=None)
 
     def split(state: State) -> Update:
         return steps.split({**state, "documents": state.get("documents") or []})
@@ -36,10 +32,6 @@ def cot_no_context_wiring(steps: Steps) -> Builder:
     graph = _wiring(steps, split, "closed_book")
     graph.add_edge("split", "prompt")
     return graph
-
-
-def _with_one_chain(steps: Steps) -> Steps:
-    return replace(steps, settings=steps.settings.changed(ONE_CHAIN))
 
 
 def _wiring(steps: Steps, split: Callable[[State], Update], layout: Layout) -> Builder:
@@ -61,4 +53,4 @@ def _wiring(steps: Steps, split: Callable[[State], Update], layout: Layout) -> B
     return graph
 
 
-BASELINES = {"cot-no-context": cot_no_context_wiring, "cot": cot_wiring, "cot-sc": cot_sc_wiring}
+BASELINES = {"cot-no-context": cot_no_context_wiring, "cot": cot_wiring, "cot-sc": cot_wiring}

@@ -8,7 +8,7 @@ from langchain_core.language_models import BaseChatModel
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
-from igfd.graph.baselines import BASELINES
+from igfd.graph.baselines import BASELINE_SETTINGS, BASELINES
 from igfd.graph.models import Models
 from igfd.graph.settings import Settings, settings_for, unknown
 from igfd.graph.state import Input, State
@@ -44,6 +44,8 @@ def create_graph(
     """
     if method not in METHODS:
         raise ValueError(unknown("method", method, METHODS))
+    if method in BASELINES:
+        scorer, settings = None, BASELINE_SETTINGS[method] | settings
     steps = _steps(llm, scorer, preset, retriever, cache, settings)
     return METHODS[method](steps).compile(checkpointer, name=method)
 
