@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,15 +10,17 @@ import numpy as np
 from igfd.nodes.words import names, stems
 from igfd.records import TITLE_SEPARATOR, Sentence
 
+# A title over more, such as a whole report's, does not tell one passage from another.
+MAX_PASSAGES_OF_A_SUBJECT = 3
 QUALIFIER = re.compile(r"\s*\([^()]*\)$")  # as in "Mercury (planet)", which a mention leaves out
 OPENING_PHRASE = re.compile(r"((?:[^\s(,]+ ){0,7}?[^\s(,]+)(?: ?[(,]| (?:is|was|are|were|means) )")
 
 
-def subject_of(opening: Sentence) -> set[str]:
+def subject_of(title: str, opening: str) -> set[str]:
     """What a passage is about: its nearest title, or else the name that it begins by defining."""
-    if opening["title"]:
-        return stems(QUALIFIER.sub("", opening["title"].rpartition(TITLE_SEPARATOR)[2]))
-    match = OPENING_PHRASE.match(opening["text"])
+    if title:
+        return stems(QUALIFIER.sub("", title.rpartition(TITLE_SEPARATOR)[2]))
+    match = OPENING_PHRASE.match(opening)
     phrase = [word for word in match[1].split() if word not in ("The", "A", "An")] if match else []
     is_name = 2 * sum(not word.islower() for word in phrase) > len(phrase) and not phrase[-1].islower()
     return names(" ".join(phrase)) if is_name else set()
@@ -30,7 +33,9 @@ class Links:
         own = [sentences[index] for index in chosen]
         openings = np.array([_opening(index, sentences) for index in chosen])
         texts = [stems(sentence["text"]) for sentence in own]
-        subjects = [subject_of(sentences[opening]) for opening in openings]
+        spread = Counter(title for title, _ in {(sentence["title"], sentence["passage"]) for sentence in sentences})
+        titles = [s["title"] if spread[s["title"]] <= MAX_PASSAGES_OF_A_SUBJECT else "" for s in own]
+        subjects = [subject_of(title, sentences[at]["text"]) for title, at in zip(titles, openings, strict=True)]
         columns = {stem: column for column, stem in enumerate(sorted(set().union(*texts, *subjects)))}
 
         def table(rows: Sequence[set[str]]) -> np.ndarray:
@@ -45,9 +50,11 @@ class Links:
 
         self.same_passage = openings[:, None] == openings
         self.neighbours = self.same_passage & (abs(np.subtract.outer(chosen, chosen)) == 1)
-        topics = np.unique([s["title"] or f"\n{s['passage']}" for s in own], return_inverse=True)[1]
+        topics = np.unique(
+            [title or f"\n{at}" for title, at in zip(titles, openings, strict=True)], return_inverse=True
+        )[1]
         self.same_topic = topics[:, None] == topics
-        self.is_titled = np.array([bool(sentence["title"]) for sentence in own])
+        self.is_titled = np.array(titles) != ""
         self.has_subject = subject.any(1)
         self.depth = np.asarray(chosen) - openings  # the sentences before it in its passage
         self.name_count = (new_names * (1 - subject)).sum(1)

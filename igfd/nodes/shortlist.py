@@ -1,11 +1,16 @@
 """Decides which sentences are worth a model's time."""
 
+import math
 from collections.abc import Sequence
+from itertools import zip_longest
 
 import bm25s
 import numpy as np
 
-from igfd.nodes.words import words
+from igfd.nodes.words import name_words, words
+
+MATCHED_SHARE = 2 / 3
+FOLLOWED_MATCHES = 8
 
 
 def distinct(texts: Sequence[str]) -> list[int]:
@@ -36,5 +41,18 @@ def shortlists(texts: Sequence[str], questions: Sequence[str], limit: int | None
     candidates = distinct(texts)
     if limit is None or len(candidates) <= limit:
         return [candidates for _ in questions]
-    index = LexicalIndex([texts[candidate] for candidate in candidates])
-    return [sorted(candidates[best] for best in index.best(question, limit)) for question in questions]
+    texts = [texts[candidate] for candidate in candidates]
+    index = LexicalIndex(texts)
+    return [sorted(candidates[kept] for kept in _shortlist(question, texts, index, limit)) for question in questions]
+
+
+def _shortlist(question: str, texts: Sequence[str], index: LexicalIndex, limit: int) -> list[int]:
+    """The best matches, and leads from the very best, since a second hop does not match the question."""
+    matches, asked = index.best(question, limit), set(words(question))
+    trails = []
+    for match in matches[:FOLLOWED_MATCHES]:
+        new_names = " ".join(word for word in name_words(texts[match]) if word not in asked)
+        neighbours = [other for other in (match + 1, match - 1) if 0 <= other < len(texts)]
+        trails.append(neighbours + (index.best(new_names, limit) if new_names else []))
+    leads = (lead for turn in zip_longest(*trails) for lead in turn if lead is not None)
+    return list(dict.fromkeys([*matches[: math.ceil(limit * MATCHED_SHARE)], *leads, *matches]))[:limit]

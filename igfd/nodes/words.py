@@ -16,11 +16,15 @@ def words(text: str) -> list[str]:
     return found
 
 
+def name_words(text: str) -> list[str]:
+    """The words that could name something: those with a capital, numbers, and all of a script with no case."""
+    return words(" ".join(match[0] for match in WORD.finditer(text) if not match[0].islower()))
+
+
 def stems(text: str) -> set[str]:
     """Words cut short, which joins most of their forms in any language. Codes and numbers stay whole."""
     return {word[:STEM_LETTERS] if word.isalpha() else word for word in words(text)}
 
 
 def names(text: str) -> set[str]:
-    """The stems that could name something: those with a capital, numbers, and all of a script with no case."""
-    return stems(" ".join(match[0] for match in WORD.finditer(text) if not match[0].islower()))
+    return stems(" ".join(name_words(text)))
