@@ -40,6 +40,13 @@ def test_the_compressor_puts_the_best_source_first_with_a_real_model(scorer):
     assert compressor.compress_documents([], QUESTION) == []
 
 
+def test_the_compressor_keeps_the_heading_and_the_header_over_a_row():
+    text = "# Mills\nSoup is hot.\n\n| Name | Builder |\n|---|---|\n| the mill | Ola |\n| a barn | Per |"
+    compressor = IGFDCompressor(WordScorer(), evidence_count=1)
+    [document] = compressor.compress_documents([Document(text, metadata={"title": "Notes"})], QUESTION)
+    assert document.page_content == "Mills\n| Name | Builder |\n| the mill | Ola |"
+
+
 def test_the_compressor_will_not_decompose_without_an_llm():
     with pytest.raises(ValueError, match="Give the compressor an llm"):
         IGFDCompressor(WordScorer(), decompose_question=True)

@@ -1,5 +1,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from langchain_core.callbacks import Callbacks
@@ -10,7 +12,9 @@ from igfd.graph.factory import Graph, create_evidence_graph
 from igfd.graph.models import DEFAULT_SCORER
 from igfd.graph.settings import Settings
 from igfd.graph.state import Input
-from igfd.records import Evidence
+from igfd.nodes.material import locate
+from igfd.prompts.plain_text import one_line
+from igfd.records import TITLE_SEPARATOR, Evidence, Sentence
 
 
 class IGFDCompressor(BaseDocumentCompressor):
@@ -33,24 +37,33 @@ class IGFDCompressor(BaseDocumentCompressor):
         self, documents: Sequence[Document], query: str, callbacks: Callbacks = None
     ) -> list[Document]:
         inputs = Input(question=query, documents=[*documents])
-        return compressed(self._graph.invoke(inputs, {"callbacks": callbacks}))
+        return compressed(self._graph.invoke(inputs, {"callbacks": callbacks}, output_keys=["evidence", "sentences"]))
 
     async def acompress_documents(
         self, documents: Sequence[Document], query: str, callbacks: Callbacks = None
     ) -> list[Document]:
         inputs = Input(question=query, documents=[*documents])
-        return compressed(await self._graph.ainvoke(inputs, {"callbacks": callbacks}))
+        return compressed(
+            await self._graph.ainvoke(inputs, {"callbacks": callbacks}, output_keys=["evidence", "sentences"])
+        )
 
 
-def compressed(result: Mapping[str, Any]) -> list[Document]:
+def compressed(state: Mapping[str, Any]) -> list[Document]:
     """A document for each source that has evidence, best first, with the kept sentences in order."""
     by_source: dict[int, list[Evidence]] = defaultdict(list)
-    for item in result["evidence"]:
+    for item in state["evidence"]:
         by_source[item["document"]].append(item)
-    return [_document(sorted(items, key=lambda item: item["start"])) for items in by_source.values()]
+    return [_document(sorted(items, key=itemgetter("start")), state["sentences"]) for items in by_source.values()]
 
 
-def _document(items: list[Evidence]) -> Document:
+def _document(items: list[Evidence], sentences: Sequence[Sentence]) -> Document:
+    metadata = items[0]["metadata"]
+    own_title = one_line(str(metadata.get("title") or ""))
+    kept = [sentences[index] for index in locate(items, sentences) if index is not None]
+    lines: list[str] = []
+    # Without its heading or its table's header, a sentence can lose its meaning.
+    for (title, header), run in groupby(kept, key=itemgetter("title", "header")):
+        headings = TITLE_SEPARATOR.join(part for part in title.split(TITLE_SEPARATOR) if part != own_title)
+        lines += [*filter(None, (headings, header)), *(sentence["text"] for sentence in run)]
     spans = [{"start": item["start"], "end": item["end"], "gain": item["gain"]} for item in items]
-    text = "\n".join(item["text"] for item in items)
-    return Document(text, id=items[0]["id"], metadata=items[0]["metadata"] | {"igfd_spans": spans})
+    return Document("\n".join(lines), id=items[0]["id"], metadata=metadata | {"igfd_spans": spans})

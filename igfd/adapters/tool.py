@@ -6,6 +6,7 @@ from langchain_core.tools import BaseTool, StructuredTool
 from igfd.adapters.chain import answer_text
 from igfd.graph.factory import create_graph
 from igfd.graph.steps import Retriever
+from igfd.nodes.material import presented_evidence
 from igfd.prompts.plain_text import quoted
 
 Question = Annotated[str, "One question that can be understood alone."]
@@ -24,16 +25,18 @@ def create_tool(
 ) -> BaseTool:
     """A tool for agents. Its message holds the answer and the evidence, and its artifact the whole result."""
     graph = create_graph(llm, scorer, retriever=retriever, **options)
+    keys = [*graph.output_channels, "sentences"]
 
     def ask(question: Question) -> tuple[str, Mapping[str, Any]]:
-        return _reply(graph.invoke({"question": question}))
+        return _reply(graph.invoke({"question": question}, output_keys=keys))
 
     async def ask_async(question: Question) -> tuple[str, Mapping[str, Any]]:
-        return _reply(await graph.ainvoke({"question": question}))
+        return _reply(await graph.ainvoke({"question": question}, output_keys=keys))
 
     return StructuredTool.from_function(ask, ask_async, name, description, response_format="content_and_artifact")
 
 
-def _reply(result: Mapping[str, Any]) -> tuple[str, Mapping[str, Any]]:
-    lines = [f"[{number}] {quoted(item['text'])}" for number, item in enumerate(result["evidence"], 1)]
+def _reply(result: dict[str, Any]) -> tuple[str, Mapping[str, Any]]:
+    evidence = presented_evidence(result["evidence"], result.pop("sentences"), titles=True)
+    lines = [f"[{number}] {quoted(text)}" for number, text in enumerate(evidence, 1)]
     return "\n".join([answer_text(result), *(["", "Evidence:", *lines] if lines else [])]), result

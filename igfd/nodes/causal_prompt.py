@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from igfd.models.reader import Reader
-from igfd.nodes.material import passages, presented, within_budget
+from igfd.nodes.material import locate, passages, presented_evidence, within_budget
 from igfd.prompts.reading import Reading
 from igfd.records import Evidence, Sentence
 
@@ -26,13 +26,7 @@ def causal_reading(
     context_tokens: int | Literal["auto"] | None,
 ) -> tuple[Reading, int]:
     """What the reader is given, and how many sentences that is."""
-    places = {(sentence["document"], sentence["start"]): index for index, sentence in enumerate(sentences)}
-    # Found by their place, since a person may have edited the evidence while the run was paused.
-    chosen = [places.get((item["document"], item["start"])) for item in evidence]
-    main = [
-        item["text"] if index is None else presented(sentences[index], titles, item["text"])
-        for item, index in zip(evidence, chosen, strict=True)
-    ]
+    main = presented_evidence(evidence, sentences, titles)
     reading = Reading(
         layout="long" if is_long else "causal",
         question=question,
@@ -40,7 +34,7 @@ def causal_reading(
         supplementary=[],
         instructions=instructions,
     )
-    taken = set(chosen)
+    taken = set(locate(evidence, sentences))
     others = [index for index in dict.fromkeys([*ranking, *range(len(sentences))]) if index not in taken]
     if context_tokens is not None:
         budget = _automatic_budget(reading, reader) if context_tokens == "auto" else context_tokens

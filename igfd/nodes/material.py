@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from igfd.models.reader import Reader
-from igfd.records import Sentence
+from igfd.records import Evidence, Sentence
 
 COUNTED_AT_ONCE = 256
 
@@ -13,6 +13,19 @@ def presented(sentence: Sentence, titles: bool, text: str | None = None) -> str:
     """A sentence, or an atom of it, with what it needs to be understood alone."""
     parts = (sentence["title"] if titles else "", sentence["header"], text or sentence["text"])
     return ": ".join(filter(None, parts))
+
+
+def locate(evidence: Sequence[Evidence], sentences: Sequence[Sentence]) -> list[int | None]:
+    """Each item's sentence, by its place. One that a person added while the run was paused may have none."""
+    places = {(sentence["document"], sentence["start"]): index for index, sentence in enumerate(sentences)}
+    return [places.get((item["document"], item["start"])) for item in evidence]
+
+
+def presented_evidence(evidence: Sequence[Evidence], sentences: Sequence[Sentence], titles: bool) -> list[str]:
+    return [
+        item["text"] if index is None else presented(sentences[index], titles, item["text"])
+        for item, index in zip(evidence, locate(evidence, sentences), strict=True)
+    ]
 
 
 def passages(chosen: Iterable[int], sentences: Sequence[Sentence], titles: bool) -> list[str]:
@@ -28,17 +41,19 @@ def passages(chosen: Iterable[int], sentences: Sequence[Sentence], titles: bool)
 def within_budget(
     ranked: Sequence[int], sentences: Sequence[Sentence], titles: bool, tokens: int, reader: Reader
 ) -> list[int]:
-    """The first of the ranked sentences, as many as fit."""
+    """The best of the ranked sentences that fit."""
     kept: list[int] = []
     opened: set[tuple[int, str]] = set()
     for start in range(0, len(ranked), COUNTED_AT_ONCE):
-        chunk, texts = ranked[start : start + COUNTED_AT_ONCE], []
-        for sentence in (sentences[index] for index in chunk):
-            line = (sentence["passage"], sentence["header"])
-            texts.append(f" {sentence['text']}" if line in opened else f"\n- {presented(sentence, titles)}")
-            opened.add(line)
-        for index, cost in zip(chunk, reader.count_tokens(texts), strict=True):
-            if (tokens := tokens - cost) < 0:
-                return kept
-            kept.append(index)
+        chunk = ranked[start : start + COUNTED_AT_ONCE]
+        continuing = reader.count_tokens([f" {sentences[index]['text']}" for index in chunk])
+        opening = reader.count_tokens([f"\n- {presented(sentences[index], titles)}" for index in chunk])
+        for index, *costs in zip(chunk, opening, continuing, strict=True):
+            line = (sentences[index]["passage"], sentences[index]["header"])
+            if (cost := costs[line in opened]) <= tokens:
+                tokens -= cost
+                kept.append(index)
+                opened.add(line)
+        if len(kept) < start + len(chunk):
+            break
     return kept
