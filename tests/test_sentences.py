@@ -26,6 +26,9 @@ def split(text, **metadata):
         (["4.1 The tenant pays monthly.", "4.2 The landlord repairs."], "\n"),
         (["Supplier: Norrel Dyes", "Amount due: 5,120", "Date: 4 May"], "\n"),
         (["Summary", "The plant ran at full capacity for the whole of the year."], "\n"),
+        (["Alice Smith 4410", "Bob Jones 4411", "Carl Eide 4412"], "\n"),
+        (["10:01 The pump in the north hall was started", "10:02 The valve in the south hall was opened"], "\n"),
+        (["```", "Still prose.", "And more."], "\n\n"),
         (["# Pumps", "They need oil."], "\n"),
         (["Pumps", "They need oil."], "\n=====\n"),
         (['The 5" pipe broke.', "We left.", 'The 6" pipe held.'], " "),
@@ -51,12 +54,14 @@ def test_a_table_row_is_one_unit_and_carries_its_header():
 
 
 def test_a_title_runs_down_to_the_nearest_heading():
-    text = "Intro.\n\n# K20\n## Warranty\nTwo years.\n# K40\n```sh\n# no heading\n```\n## Warranty ##\nThree years."
+    text = "Intro.\n\n# K20\n## Warranty\nTwo years.\n# K40\n```sh\n# no heading\n```\n"
+    text += "    # nor this\n## Warranty ##\nThree years."
     assert [(s["title"], s["text"]) for s in split(text, title="Manual") if not s["is_label"]] == [
         ("Manual", "Intro."),
         ("Manual > K20 > Warranty", "Two years."),
         ("Manual > K40", "```sh"),
         ("Manual > K40", "# no heading"),
+        ("Manual > K40", "# nor this"),
         ("Manual > K40 > Warranty", "Three years."),
     ]
 

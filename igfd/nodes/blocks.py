@@ -8,13 +8,14 @@ from typing import Literal
 Kind = Literal["prose", "item", "code", "heading", "header", "row"]
 
 LINE = re.compile(r"([^\r\n\f\v\x85\u2028\u2029]*)(?:\r\n|[\r\n\f\v\x85\u2028\u2029]|\Z)")
-FENCE = re.compile(r"(```|~~~)[^`]*$")
+FENCE = re.compile(r"(`{3,}|~~~)[^`~]*$")
 HEADING = re.compile(r"#{1,6}\s+\S")
-UNDERLINE = re.compile(r"(={3,}|-{3,})$")
+UNDERLINE = re.compile(r"(={3,}|-{3,}|~{4,})$")
 TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|: \t]+$")
 ITEM = re.compile(r"([-*+•◦▪–]|\d{1,3}[.)]|\d{1,3}(\.\d{1,3})+\.?(?=\s+[A-Z])|\(\w{1,4}\)|[a-z]\))\s+(?=\S)")
 LATER_NUMBER = re.compile(r"([2-9]|\d{2,3})\.\s")
 FIELD = re.compile(r"[A-Z][\w ./#-]{0,30}:\s")
+NARROWEST_PAGE = 36  # bytes, so that a Chinese character counts for more than a letter
 OPEN_ENDED = re.compile(r"(,|\b[a-z]{1,4}|\b[A-Z][a-z]{0,3}\.)$")
 
 
@@ -33,13 +34,14 @@ def find_blocks(text: str) -> list[Block]:
     fence = ""
     for paragraph in _paragraphs(text):
         lines = [text[start:end] for start, end in paragraph]
-        width = max(map(len, lines))
+        width = max(len(line.encode(errors="replace")) for line in lines)
         previous: Block | None = None
         for index, (line, (start, end)) in enumerate(zip(lines, paragraph, strict=True)):
             above = lines[index - 1] if index else ""
             below = lines[index + 1] if index + 1 < len(lines) else ""
             kind: Kind
-            if FENCE.match(line) and line.startswith(fence) and not (fence and line.strip("`~")):
+            is_fence = line.startswith(fence) and not line.strip("`~") if fence else _opens_fence(text, line, end)
+            if is_fence:
                 fence = "" if fence else line[:3]
                 if not line.strip("`~"):
                     continue
@@ -49,7 +51,8 @@ def find_blocks(text: str) -> list[Block]:
             elif UNDERLINE.match(line) or TABLE_RULE.match(line):
                 continue
             else:
-                kind = _kind(line, below, previous)
+                is_indented = text.endswith(("    ", "\t"), 0, start)
+                kind = "item" if is_indented and HEADING.match(line) else _kind(line, below, previous)
             if previous and kind == "prose" and previous.kind in ("prose", "item") and _wraps(above, line, width):
                 previous.end = end
             else:
@@ -71,6 +74,11 @@ def _paragraphs(text: str) -> Iterator[list[tuple[int, int]]]:
             run = []
 
 
+def _opens_fence(text: str, line: str, end: int) -> bool:
+    """Only one that closes: a chunk may begin in mid-code, and would be code to its end."""
+    return bool(FENCE.match(line)) and text.find(line[:3], end) >= 0
+
+
 def _kind(line: str, below: str, previous: Block | None) -> Kind:
     if "|" in line and TABLE_RULE.match(below):
         return "header"
@@ -87,4 +95,7 @@ def _wraps(above: str, line: str, width: int) -> bool:
     """Whether the break between two lines is only where the page ended."""
     if UNDERLINE.match(above) or (FIELD.match(line) and FIELD.match(above)):
         return False
-    return line[0].islower() or len(above) > width / 2 or bool(OPEN_ENDED.search(above[-6:]))
+    if above[:2].isdigit() and line[:2].isdigit():  # a log or a list of dates
+        return False
+    is_full = width >= NARROWEST_PAGE and len(above.encode(errors="replace")) > width / 2
+    return line[0].islower() or is_full or bool(OPEN_ENDED.search(above[-6:]))

@@ -13,7 +13,7 @@ from igfd.records import TITLE_SEPARATOR, Sentence
 
 # No tokenizer makes more tokens than bytes, so in any script a sentence fits a small scorer.
 MAX_SENTENCE_BYTES = 800
-MAX_LABEL_CHARACTERS = 200
+MAX_LABEL_CHARACTERS = 600
 
 NOT_TEXT = re.compile(r"[\s\ud800-\udfff]")
 QUOTED_OR_STRAY = re.compile(r'((?<!\w)"(?=\S)[^"]{1,400}(?<=\S)")|"')
