@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import pytest
 import torch
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage
@@ -21,6 +22,12 @@ SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 ROOT = Path(__file__).parent.parent
 EXAMPLE = ROOT / "examples" / "harbour.md"
 EXAMPLE_QUESTION = "In which town was the shipyard that built the ferry Marigold founded?"
+
+ACCELERATORS = [
+    pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")),
+    pytest.param("balanced", marks=pytest.mark.skipif(torch.cuda.device_count() < 2, reason="needs two GPUs")),
+    pytest.param("mps", marks=pytest.mark.skipif(not torch.backends.mps.is_available(), reason="needs MPS")),
+]
 
 TINY = {
     "vocab_size": 49152,

@@ -3,7 +3,6 @@ import re
 
 import pytest
 
-from igfd.models.reader import Reply
 from igfd.nodes.decompose import faithful_parts
 from igfd.nodes.vote import count_votes, vote_key
 from igfd.prompts.answers import COMPLETE, parse_answer, parse_follow_up, says_not_found
@@ -34,7 +33,9 @@ def test_answer_shapes(reply):
     assert parse_answer(reply, is_finished=True) == "Oslo"
 
 
-@pytest.mark.parametrize("answer", ["C++", "-3", "1.5", "A", "U.S.", "Acme Inc.", "$5", "x[0]", '"A" and "B"'])
+@pytest.mark.parametrize(
+    "answer", ["C++", "-3", "1.5", "A", "U.S.", "Acme Inc.", "$5", "argv[1]", "*.log", '"A" and "B"']
+)
 def test_answers_are_left_whole(answer):
     assert parse_answer(f"Answer: {answer}", is_finished=True) == answer
 
@@ -61,6 +62,15 @@ def test_no_answer_is_read_from_thinking_or_from_a_cut_off_reply(reply, is_finis
     assert parse_follow_up(reply, is_finished) is None
 
 
+def test_a_list_is_one_answer_and_code_is_left_as_it_is():
+    assert parse_answer("Answer:\n- Oslo\n- Bergen\n\nThat is all.", is_finished=True) == "Oslo, Bergen"
+    assert parse_answer("Answer: `[a].`", is_finished=True) == "[a]."
+
+
+def test_an_apology_is_no_follow_up():
+    assert parse_follow_up("I'm sorry, I can't help.", is_finished=True) is None
+
+
 def test_a_local_reply_stops_after_the_answer_but_not_inside_thinking():
     assert re.search(COMPLETE, "Because.\nAnswer: Oslo\nMore")[0] == "Because.\nAnswer: Oslo\n"
     assert re.search(COMPLETE, "<think>\nAnswer: A\n</think>\nAnswer: B\n")[0].endswith("B\n")
@@ -68,11 +78,27 @@ def test_a_local_reply_stops_after_the_answer_but_not_inside_thinking():
     assert not re.search(COMPLETE, "Answer: Os")
 
 
-def test_not_found_is_told_from_answers_that_resemble_it():
-    assert all(
-        map(says_not_found, ["not found", "Not found in the material", "NOT_FOUND", "The material does not say"])
-    )
-    assert not any(map(says_not_found, ["404 Not Found", "no", "None", "Unknown Pleasures", "not in 1990"]))
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "not found",
+        "NOT_FOUND",
+        "Not explicitly stated in the material",
+        "No information provided",
+        "The answer is not found in the material",
+        "The evidence does not say why.",
+    ],
+)
+def test_ways_to_say_not_found(answer):
+    assert says_not_found(answer)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    ["404 Not Found", "no", "None", "Unknown Pleasures", "not in 1990", "The insulating material does not burn"],
+)
+def test_answers_that_resemble_not_found(answer):
+    assert not says_not_found(answer)
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -94,7 +120,20 @@ def test_spellings_of_one_answer(pair):
 
 @pytest.mark.parametrize(
     "pair",
-    [("1.5", "15"), ("-3", "3"), ("C++", "C"), ("C#", "C"), ("A", "The"), ("$5", "€5"), (".5", "5"), ("काम", "कम")],
+    [
+        ("1.5", "15"),
+        ("-3", "3"),
+        ("C++", "C"),
+        ("C#", "C"),
+        ("-$5", "$5"),
+        ("O-", "O"),
+        ("A*", "A"),
+        ("10²", "102"),
+        ("A", "The"),
+        ("$5", "€5"),
+        (".5", "5"),
+        ("काम", "कम"),
+    ],
 )
 def test_different_answers(pair):
     assert vote_key(pair[0]) != vote_key(pair[1])
@@ -111,16 +150,15 @@ def test_a_tie_goes_to_the_earliest_and_not_found_is_a_vote():
 @pytest.mark.parametrize(
     "reply",
     [
-        Reply("", True),
-        Reply("I cannot help with that.", True),
-        Reply("- Ilse Varga was a Hungarian chemist.", True),
-        Reply("- Ola built the mill in 1850.\n- Ola sold it.", True),
-        Reply("- Ola sold.", True),
-        Reply("- Ola built the mill in 1840.\n- Ola so", False),
+        "",
+        "I cannot help with that.",
+        "- Ilse Varga was a Hungarian chemist.",
+        "- Ola built the mill in 1850.\n- Ola sold it.",
+        "- Ola sold.",
     ],
 )
 def test_a_bad_decomposition_gives_way_to_the_text(reply):
     text = "Ola built the mill in 1840 and sold it."
     assert faithful_parts(text, reply) == [text]
-    good = Reply("Here:\n1. Ola built the mill in 1840.\n2. Ola sold it.", True)
+    good = "Here:\n1. Ola built the mill in 1840.\n2. Ola sold it."
     assert faithful_parts(text, good) == ["Ola built the mill in 1840.", "Ola sold it."]

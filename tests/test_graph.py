@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 
 import pytest
 from langchain_core.caches import InMemoryCache
@@ -22,6 +23,7 @@ DOCUMENTS = [
     Document("The mill was built by Ola Berg. It has two wheels.", id="a7", metadata={"page": 3}),
 ]
 INPUTS = {"question": "Who built the mill?", "documents": DOCUMENTS}
+EXAMPLE_INPUTS = {"question": EXAMPLE_QUESTION, "documents": [EXAMPLE.read_text(encoding="utf-8")]}
 SHORT = {"seed": 0, "max_tokens": 32}
 NODES = ["split", "decompose_question", "decompose_sentences", "score", "select", "causal_prompt", "sample", "vote"]
 
@@ -82,12 +84,19 @@ def test_a_batch_gives_the_evidence_that_each_gives_alone(chat):
     assert asyncio.run(graph.abatch(inputs)) == alone
 
 
-def test_the_example_s_two_hops_are_both_found(chat):
-    graph = create_evidence_graph(evidence_count=5)
-    result = graph.invoke({"question": EXAMPLE_QUESTION, "documents": [EXAMPLE.read_text(encoding="utf-8")]})
-    found = " ".join(item["text"] for item in result["evidence"])
-    assert "built by Tarvel" in found
-    assert "Ellsworth Quay" in found
+def test_the_example_s_second_hop_is_found_by_its_link_and_not_by_gain(chat):
+    def found(selection):
+        result = create_evidence_graph(evidence_count=4, selection=selection).invoke(EXAMPLE_INPUTS)
+        return " ".join(item["text"] for item in result["evidence"])
+
+    assert "built by Tarvel" in found("linked")
+    assert "Ellsworth Quay" in found("linked")
+    assert "Ellsworth Quay" not in found("gain")
+
+
+@pytest.mark.skipif(not os.environ.get("IGFD_TEST_DEFAULTS"), reason="loads 6 GB; set IGFD_TEST_DEFAULTS=1")
+def test_the_default_models_answer_the_example():
+    assert create_graph(seed=0).invoke(EXAMPLE_INPUTS)["answer"] == "Ellsworth Quay"
 
 
 def test_a_pipeline_backed_chat_model_is_served_by_ours(chat, tokenizer):

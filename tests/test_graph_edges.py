@@ -9,7 +9,6 @@ import pytest
 from langchain_core.documents import Document
 from langchain_core.runnables import RunnableLambda
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.errors import InvalidUpdateError
 from parts import ScriptedModel, WordScorer, cut_off, saying
 
 from igfd import Settings, create_evidence_graph, create_graph
@@ -17,6 +16,11 @@ from igfd.models.cancellation import stop_if_cancelled
 
 INPUTS = {"question": "Who built the mill?", "documents": ["Ola built the mill.", "Soup is hot."]}
 UNDECOMPOSED = {"preset": "paper", "decompose_question": False, "decompose_sentences": False}
+
+
+class NoScorer(WordScorer):
+    def token_nll(self, pairs):
+        raise AssertionError("nothing should be scored")
 
 
 def ask(llm, inputs=INPUTS, **settings):
@@ -40,7 +44,7 @@ def test_the_paper_s_prompt_holds_the_mediators_and_all_the_rest():
 
 
 def test_the_ablation_with_random_gains_needs_no_scorer_and_repeats_with_a_seed():
-    graph = create_evidence_graph(scorer=WordScorer(), random_gains=True, **UNDECOMPOSED)
+    graph = create_evidence_graph(scorer=NoScorer(), random_gains=True, **UNDECOMPOSED)
     inputs = INPUTS | {"documents": [f"Item {n}." for n in range(100)]}
     first, again, other = (graph.invoke(inputs | {"settings": {"seed": seed}}) for seed in (1, 1, 2))
     assert first["evidence"] == again["evidence"] != other["evidence"]
@@ -69,6 +73,32 @@ def test_the_rest_is_drawn_only_while_the_vote_is_undecided(replies, status, ans
     assert (result["status"], result["answer"]) == (status, answer)
     assert [vote["count"] for vote in result["votes"]] == votes
     assert len(result["chains"]) == len(llm.prompts) == result["usage"]["steps"]["sample"]["calls"] == len(replies)
+
+
+@pytest.mark.parametrize(
+    ("replies", "failed"), [(["Answer: Ola", "Answer: Ola", "Answer: Per"], 2), (["Answer: Ola"] * 2 + ["Hmm."], 3)]
+)
+def test_a_later_error_does_not_lose_the_votes(replies, failed):
+    left = list(replies)
+    result = ask(ScriptedModel(script=lambda _: left.pop()))
+    assert (result["answer"], result["usage"]["steps"]["sample"]["failed"]) == ("Ola", failed)
+
+
+def test_a_model_s_own_seed_does_not_repeat_the_first_batch():
+    class Seeded(ScriptedModel):
+        seed: int | None = 7
+
+        def _generate(self, messages, stop=None, run_manager=None):
+            return saying(f"Answer: {self.seed}")._generate(messages)
+
+    assert [vote["count"] for vote in ask(Seeded(script=str))["votes"]] == [1] * 5
+
+
+def test_a_cut_off_decomposition_gives_way_to_the_text_and_is_not_kept():
+    llm = saying(cut_off("- Who built?\n- The"), "- Who built?\n- The mill?")
+    graph = create_evidence_graph(llm, WordScorer(), decompose_question=True)
+    assert graph.invoke(INPUTS)["sub_questions"] == ["Who built the mill?"]
+    assert graph.invoke(INPUTS)["sub_questions"] == ["Who built?", "The mill?"]
 
 
 def test_a_finished_chain_that_names_no_answer_is_asked_for_it():
@@ -184,6 +214,7 @@ def test_a_reused_thread_keeps_nothing_of_the_last_run():
     graph.invoke(INPUTS | {"settings": {"samples": 1}}, used)
     for inputs in ({"question": "What is cold?", "documents": ["Tea is cold."]}, {"question": "Who?", "documents": []}):
         assert graph.invoke(inputs, used) == create_graph(saying("Answer: Ola"), WordScorer()).invoke(inputs, fresh)
+    assert not re.search("Ola|Tea", str(graph.get_state(used).values))
     with pytest.raises(ValueError, match="no 'documents'"):
         graph.invoke({"question": "Who?"}, used)
 
@@ -222,7 +253,6 @@ def test_async_calls_leave_the_loop_free_and_stop_when_cancelled():
     [
         (INPUTS | {"question": " \n"}, ValueError, "question is empty. Give"),
         ({"query": "Who?", "documents": []}, ValueError, "no 'question'. Call it as"),
-        ("Who?", InvalidUpdateError, "Expected dict"),
         (INPUTS | {"question": 7}, TypeError, "must be a string, not int"),
         ({"question": "Who?", "docs": []}, ValueError, "no 'documents'"),
         (INPUTS | {"documents": "text"}, TypeError, "not str. Put a single document in a list"),

@@ -6,14 +6,16 @@ import pytest
 import torch
 from langchain_core.callbacks import UsageMetadataCallbackHandler
 from langchain_core.messages import HumanMessage, SystemMessage
-from parts import AWKWARD, SMALL, tiny_model
+from parts import ACCELERATORS, AWKWARD, SMALL, tiny_model
 from transformers import AutoTokenizer
 
 from igfd import LocalChatModel
-from igfd.models import key_store, layouts
+from igfd.models import key_store, layouts, memory
+from igfd.models.architectures import PACKABLE
 from igfd.models.chat_template import ChatTemplate
 from igfd.models.decoding import Decoder, Sampling
 from igfd.models.weights import Weights
+from igfd.prompts.answers import COMPLETE
 
 PROMPTS = [(5, 6, 7, 8, 9), (5, 6, 7, 8, 9, 10, 11), tuple(range(5, 30)), (5, 6, 40), (5, 6, 40), (99,)]
 STORY = [HumanMessage("Write a story about a goat.")]
@@ -29,13 +31,13 @@ def texts(result):
     return [[generation.text for generation in choices] for choices in result.generations]
 
 
-@pytest.mark.parametrize("architecture", [("llama", {}), ("gpt2", {}), ("gemma3_text", {}), *AWKWARD.values()], ids=str)
+@pytest.mark.parametrize("architecture", [*((name, {}) for name in sorted(PACKABLE)), *AWKWARD.values()], ids=str)
 def test_batched_decoding_equals_stock_generation(architecture, tokenizer, monkeypatch):
     monkeypatch.setattr(layouts, "PREFILL_TOKENS", 7)
     monkeypatch.setattr(key_store, "SPARE_TOKENS", 5)
-    model = tiny_model(architecture[0], **architecture[1])
+    model = tiny_model(architecture[0], vocab_size=200, **architecture[1])
     expected = [stock_greedy(model, prompt, 20) for prompt in PROMPTS]
-    model.generation_config.eos_token_id = [expected[0][3]]  # so that some rows finish before the others
+    model.generation_config.eos_token_id = [2, expected[0][3]]  # so that some rows finish before the others
     expected = [stock_greedy(model, prompt, 20) for prompt in PROMPTS]
     decoder = Decoder(Weights(model, tokenizer))
 
@@ -125,6 +127,30 @@ def test_a_template_with_no_system_role_still_gets_the_instructions():
     )
     tokens = ChatTemplate(Weights(tiny_model("llama"), tokenizer)).encode([("system", "Be brief."), ("user", "Hi")])
     assert tokenizer.decode(tokens) == "user: Be brief.\n\nHi"
+
+
+def test_a_reply_that_the_template_opens_in_thought_does_not_stop_there(chat, tokenizer):
+    prompt = tuple(tokenizer("<think>\n" + "Answer: Bergen\n" * 6 + "</think>\n<think>\n").input_ids)
+    [[completion]] = Decoder(chat.weights).generate([prompt], Sampling(max_tokens=10, until=re.compile(COMPLETE)))
+    assert completion.text.startswith("<think>Answer: Bergen\n")
+    assert completion.finish_reason == "length"
+
+
+@pytest.mark.parametrize("device", ACCELERATORS)
+def test_accelerators_decode_as_the_cpu_does(device, scorer):
+    replies = [
+        LocalChatModel(SMALL, device=each, dtype="float32").invoke(STORY, max_tokens=8) for each in (device, "cpu")
+    ]
+    assert replies[0].text == replies[1].text
+
+
+def test_float32_gives_way_where_it_would_not_fit(tmp_path, tokenizer, monkeypatch):
+    tiny_model("llama").save_pretrained(tmp_path)
+    tokenizer.save_pretrained(tmp_path)
+    monkeypatch.setattr(torch.cpu, "get_capabilities", dict)
+    assert LocalChatModel(tmp_path, device="cpu").weights.model.dtype == torch.float32
+    monkeypatch.setattr(memory, "HEADROOM", 1e9)
+    assert LocalChatModel(tmp_path, device=torch.device("cpu", 0)).weights.model.dtype == torch.bfloat16
 
 
 def test_errors(chat):

@@ -18,6 +18,10 @@ INPUTS = {"question": "Explain why the mill closed.", "documents": ["Soup is hot
         ("How does the valve work?", True),
         ("How many wheels does it have?", False),
         ("Who wrote the song Why?", False),
+        ("What is the price difference between them?", False),
+        ("List price of the K40?", False),
+        ("List the parts.", True),
+        ("Give me a summary of the lease.", True),
         ("Which list names her?", False),
     ],
 )
@@ -32,6 +36,8 @@ def test_which_questions_get_prose(question, is_long):
         ("It flooded [2][9] and [9, 1].", "It flooded [2] and [1]."),
         ("It flooded [1-4].", "It flooded [1][2]."),
         ("Set `rows[5]` or x[0].", "Set `rows[5]` or x[0]."),
+        ("Set ports = [3, 4] in argv[5], or [80, 443] [2019].", "Set ports = [3, 4] in argv[5], or [80, 443] [2019]."),
+        ("It flooded.[999]", "It flooded."),
         ("<think>Hmm [1]</think>Rain [2].", "Rain [2]."),
     ],
 )

@@ -119,11 +119,21 @@ def test_a_server_that_ignores_n_gets_requests_that_differ(server):
     ("field", "message"),
     [("n", "n_cmpl cannot exceed the slots"), ("temperature", "Unsupported value: 'temperature'")],
 )
+@pytest.mark.filterwarnings("ignore:The reader rejects")
 def test_a_rejected_field_is_dropped_and_not_sent_again(field, message, server):
     server.refuse = lambda request: (400, message) if field in request else None
     graph = server.graph()
     assert len(answers(graph.invoke(INPUTS))) == len(answers(graph.invoke(INPUTS))) == 5
     assert sum(field in request for request in server.requests) == 1
+
+
+def test_one_rejected_temperature_does_not_cost_the_others(server):
+    server.refuse = lambda request: (400, "temperature is above 1") if request.get("temperature", 0) > 1 else None
+    graph = server.graph()
+    with pytest.warns(UserWarning, match="rejects temperature=1.5"):
+        graph.invoke(INPUTS | {"settings": {"temperature": 1.5}})
+    graph.invoke(INPUTS | {"settings": {"temperature": 0.2}})
+    assert [request.get("temperature") for request in server.requests] == [1.5, None, 0.2]
 
 
 def test_a_strict_server_that_ignores_n_still_gives_five_samples(server):

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
-from parts import AWKWARD, LONG_ROPE, SMALL, plain_bits, tiny_model
+from parts import ACCELERATORS, AWKWARD, LONG_ROPE, SMALL, plain_bits, tiny_model
 from transformers import AutoModelForCausalLM
 
 from igfd.models.architectures import PACKABLE
@@ -155,14 +155,7 @@ def test_a_device_map_spreads_a_folder_s_model(tmp_path, tokenizer):
     assert_exact(scorer)
 
 
-@pytest.mark.parametrize(
-    "device",
-    [
-        pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")),
-        pytest.param("balanced", marks=pytest.mark.skipif(torch.cuda.device_count() < 2, reason="needs two GPUs")),
-        pytest.param("mps", marks=pytest.mark.skipif(not torch.backends.mps.is_available(), reason="needs MPS")),
-    ],
-)
+@pytest.mark.parametrize("device", ACCELERATORS)
 def test_accelerators_are_exact(device):
     assert_exact(HFScorer(SMALL, device=device, dtype="float32"))
 

@@ -42,11 +42,12 @@ class Steps:
     def split(self, state: State) -> Update:
         question = checked_question(state.get("question"))
         settings = self.settings.changed(checked_changes(state.get("settings") or {}))
-        sources = checked_documents(state.get("documents", [] if self.retriever else None))
+        given = state.get("documents")
+        sources = [] if given is None and self.retriever else checked_documents(given)
         if self.retriever:
             sources += checked_documents(self.retriever.invoke(question))
         sentences = split_documents(sources)
-        # The whole result is set here, so that nothing of a thread's last run is left in it.
+        # All of the state is set here, so that nothing of a thread's last run is left in it.
         return {
             "asked": question,
             "run_settings": settings.model_dump(),
@@ -54,6 +55,9 @@ class Steps:
             "sentences": sentences,
             "sub_questions": [question],
             "atoms": [],
+            "scores": [],
+            "ranking": [],
+            "reading": None,
             "evidence": [],
             "chains": Overwrite([]),
             "ballots": Overwrite([]),
@@ -134,13 +138,12 @@ class Steps:
         # A second batch pays off only where each sample is a request of its own.
         in_two_batches = settings.stop_when_settled and not reader.draws_together
         n = settings.samples // 2 + 1 if in_two_batches and not drawn else settings.samples - drawn
-        seed = None if settings.seed is None else settings.seed + drawn
         if state["reading"]["layout"] == "long":
             n = settings.samples  # one reply stands for all: no two paragraphs are alike, so none could win a vote
             chains, ballots, usage = draw_long_answer(state["reading"], reader, settings.max_tokens)
         else:
-            request = Request(n, settings.temperature, seed, settings.max_tokens)
-            chains, ballots, usage = draw_chains(state["reading"], reader, request)
+            request = Request(n, settings.temperature, settings.seed, drawn, settings.max_tokens)
+            chains, ballots, usage = draw_chains(state["reading"], reader, request, has_votes=bool(state["ballots"]))
         return {
             "chains": chains,
             "ballots": ballots,

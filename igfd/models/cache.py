@@ -31,7 +31,10 @@ class Cache:
     def fetch(
         self, maker: object, items: Sequence[Item], compute: Callable[[list[Item]], Sequence[Any]]
     ) -> tuple[list[Any], int]:
-        """Each item's output, and how many came from the cache. `maker` is all else that an output depends on."""
+        """Each item's output, and how many came from the cache. `maker` is all else that an output depends on.
+
+        An output of None is a failure, and is not kept.
+        """
         prefix = json.dumps(maker).encode()
         keys = {item: hashlib.sha256(prefix + json.dumps(item).encode()).digest() for item in items}
         query = "SELECT value FROM outputs WHERE key = ?"
@@ -41,7 +44,7 @@ class Cache:
         hits = len(outputs)
         if missing := [item for item in keys if item not in outputs]:
             outputs.update(zip(missing, compute(missing), strict=True))
-            self._store([(keys[item], json.dumps(outputs[item])) for item in missing])
+            self._store([(keys[item], json.dumps(outputs[item])) for item in missing if outputs[item] is not None])
         return [outputs[item] for item in items], hits
 
     def _store(self, rows: list[tuple[bytes, str]]) -> None:

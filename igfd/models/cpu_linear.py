@@ -6,6 +6,8 @@ These are the operators that `torch.compile` uses for frozen weights, without it
 
 import torch
 
+from igfd.models.memory import has_memory_for
+
 TYPICAL_ROWS = 16
 
 
@@ -20,9 +22,11 @@ class PrepackedLinear(torch.nn.Linear):
 
 
 def prepack(model: torch.nn.Module) -> None:
-    """The original weights stay. They are mapped from their file, so the system can take their memory back."""
+    """Where there is room for a second copy. The first stays, for tied embeddings and for saving."""
     is_suited = all(weight.is_cpu and weight.dtype == torch.bfloat16 for weight in model.parameters())
     if not (is_suited and torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()):
+        return
+    if not has_memory_for(2 * sum(weight.nbytes for weight in model.parameters())):
         return
     for layer in model.modules():
         if type(layer) is torch.nn.Linear:

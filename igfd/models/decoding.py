@@ -17,6 +17,7 @@ from igfd.models.weights import Weights
 CPU_BATCH = (3072, 48)  # prompt tokens, sequences
 ACCELERATOR_BATCH = (16384, 256)
 KEPT_PREAMBLES = 4
+THINK = "<think>"
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Sampling:
 class Completion:
     chance: random.Random  # its own, so that a draw depends on neither the batch nor any global seed
     room: int
+    opening: str  # the start of the reply that the prompt holds
     tokens: list[int] = field(default_factory=list)
     text: str = ""
     finish_reason: Literal["stop", "length"] | None = None
@@ -63,7 +65,11 @@ class Decoder:
                 "Set context_tokens or evidence_count lower, or use a reader with a longer context."
             )
         seeds = (None if sampling.seed is None else f"{sampling.seed} {i} {prompt}" for i in range(sampling.n))
-        return [Completion(random.Random(seed), room) for seed in seeds]
+        with self.weights.lock:
+            is_thinking = (
+                self.weights.tokenizer.decode(prompt[-6:], clean_up_tokenization_spaces=False).rstrip().endswith(THINK)
+            )
+        return [Completion(random.Random(seed), room, THINK * is_thinking) for seed in seeds]
 
     def _is_packable(self, prompts: Sequence[Tokens], sampling: Sampling) -> bool:
         return all(len(prompt) + sampling.max_tokens <= self.weights.packable_length for prompt in prompts)
@@ -107,7 +113,7 @@ class Decoder:
         if token in self._end_tokens:
             completion.finish_reason = "stop"
             return
-        completion.text = self.weights.tokenizer.decode(
+        completion.text = completion.opening + self.weights.tokenizer.decode(
             completion.tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False
         )
         if until and (match := until.search(completion.text)):

@@ -30,7 +30,8 @@ class KeyStore(DynamicLayer):
             buffer[..., start:stop, :] = states
         keys, values = (buffer[..., :stop, :] for buffer in self._buffers)
         self.keys, self.values, self.is_initialized = keys, values, True
-        return keys[..., self.read, :], values[..., self.read, :]
+        read = self.read if isinstance(self.read, slice) else self.read.to(keys.device)  # layers may span GPUs
+        return keys[..., read, :], values[..., read, :]
 
 
 def new_cache(layers: int) -> Cache:

@@ -9,9 +9,10 @@ from weakref import WeakValueDictionary
 
 import torch
 from huggingface_hub import try_to_load_from_cache
-from transformers import AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig, PreTrainedModel
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig, PreTrainedModel
 
 from igfd.models.cpu_linear import prepack
+from igfd.models.memory import has_memory_for
 from igfd.models.weights import Weights
 
 Device = str | torch.device | Mapping[str, int | str]
@@ -47,10 +48,9 @@ def load_weights(
         )
     name = os.path.expanduser(source)
     device = best_device() if device is None else _checked(device)
-    dtype = dtype or best_dtype(device)
-    key = (name, str(device), dtype, str(quantize))
+    key = (name, str(device), dtype or best_dtype(device), str(quantize))
     with _loading:
-        weights = _loaded.get(key) or _load(name, device, DTYPES[dtype], quantize)
+        weights = _loaded.get(key) or _load(name, device, dtype, quantize)
         _loaded[key] = weights
     return weights if tokenizer is None else Weights(weights.model, tokenizer)
 
@@ -66,7 +66,7 @@ def best_device() -> str:
 def best_dtype(device: Device) -> str:
     """bfloat16 where the hardware computes it natively. Emulated, it is slower than float32."""
     target = best_device() if isinstance(device, Mapping) or device in DEVICE_MAPS else str(device)
-    if target == "cpu":
+    if target.startswith("cpu"):
         features = torch.cpu.get_capabilities()
         return "bfloat16" if any(map(features.get, ("avx512_bf16", "amx_bf16"))) else "float32"
     if target.startswith("mps") or torch.cuda.is_bf16_supported(including_emulation=False):
@@ -87,15 +87,30 @@ def _checked(device: Device) -> Device:
     return device
 
 
-def _load(name: str, device: Device, dtype: torch.dtype, quantize: str | None) -> Weights:
-    quantization = None
-    if quantize == "8bit":
-        quantization = BitsAndBytesConfig(load_in_8bit=True)
-    elif quantize == "4bit":
-        quantization = BitsAndBytesConfig(load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=dtype)
+def _fitting_dtype(name: str, device: Device) -> str:
+    """The best dtype, unless that is float32 and would not fit in memory. Slow is better than killed."""
+    if (dtype := best_dtype(device)) != "float32":
+        return dtype
+    with torch.device("meta"):
+        shape = AutoModelForCausalLM.from_config(AutoConfig.from_pretrained(name, trust_remote_code=False))
+    return "float32" if has_memory_for(4 * shape.num_parameters()) else "bfloat16"
+
+
+def _quantization(quantize: str | None, dtype: torch.dtype) -> BitsAndBytesConfig | None:
+    if quantize == "4bit":
+        return BitsAndBytesConfig(load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=dtype)
+    return BitsAndBytesConfig(load_in_8bit=True) if quantize else None
+
+
+def _load(name: str, device: Device, dtype: str | None, quantize: str | None) -> Weights:
     try:
+        precision = DTYPES[dtype or _fitting_dtype(name, device)]
         model = AutoModelForCausalLM.from_pretrained(
-            name, device_map=device, dtype=dtype, quantization_config=quantization, trust_remote_code=False
+            name,
+            device_map=device,
+            dtype=precision,
+            quantization_config=_quantization(quantize, precision),
+            trust_remote_code=False,
         )
         tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     except (OSError, ValueError) as error:

@@ -19,7 +19,6 @@ class LocalReader(Reader):
         self.window = llm.weights.max_length
         self.is_small = llm.weights.model.num_parameters() < SMALL_PARAMETERS
         self._own_limit = llm.max_tokens if "max_tokens" in llm.model_fields_set else None
-        self._own_seed = llm.seed
 
     def ask(self, prompts: Sequence[Prompt], request: Request) -> tuple[list[list[Reply]], StepUsage]:
         responses = generate(
@@ -27,7 +26,7 @@ class LocalReader(Reader):
             prompts,
             n=request.n,
             temperature=request.temperature,
-            seed=self._own_seed if request.seed is None else request.seed,
+            seed=request.seed_for(self.llm),
             max_tokens=request.max_tokens or self._own_limit or request.enough_tokens,
             until=request.until,
         )

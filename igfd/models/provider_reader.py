@@ -1,6 +1,7 @@
 """Replies from any LangChain chat model, whatever it makes of `n`, `temperature` and `seed`."""
 
 import random
+import warnings
 from collections.abc import Collection, Sequence
 
 from langchain_core.exceptions import ModelInvalidRequestError
@@ -30,6 +31,7 @@ class ProviderReader(Reader):
         self.window = (llm.profile or {}).get("max_input_tokens")
         self.draws_together = has_field(llm, "n")
         self._unusable = set() if self.draws_together else {"n"}  # what the provider rejected or ignored
+        self._rejected_temperatures: set[float] = set()  # by value, since another may be within its range
 
     def count_tokens(self, texts: Sequence[str]) -> list[int]:
         return [len(text.encode()) // BYTES_PER_TOKEN + 1 for text in texts]
@@ -48,7 +50,7 @@ class ProviderReader(Reader):
 
     def _draw(self, prompt: Prompt, request: Request) -> list[Response]:
         """One request for all the samples where that works, and one for each that is still missing."""
-        seed = getattr(self.llm, "seed", None) if request.seed is None else request.seed
+        seed = request.seed_for(self.llm)
         if request.n == 1:
             return [self._send(prompt, request, seed=seed)]
         responses = [] if "n" in self._unusable else [self._send(prompt, request, n=request.n, seed=seed)]
@@ -70,7 +72,7 @@ class ProviderReader(Reader):
         if do_sample and isinstance(extra_body := getattr(self.llm, "extra_body", False), dict | None):
             wanted["extra_body"] = DO_SAMPLE | (extra_body or {})
         limits = dict.fromkeys(LIMIT_FIELDS, request.max_tokens) if request.max_tokens else {}
-        rejected = set(self._unusable)
+        rejected = self._unusable | ({"temperature"} if request.temperature in self._rejected_temperatures else set())
         while True:
             sent = {name: value for name, value in wanted.items() if value is not None and name not in rejected}
             try:
@@ -82,7 +84,11 @@ class ProviderReader(Reader):
                 rejected.add(culprit)
         if not response:
             raise ValueError(f"{self.identity} sent a reply with no choices.")
-        self._unusable |= rejected  # only now, since a 400 can have other causes
+        # Remembered only now, since a 400 can have other causes.
+        self._unusable |= rejected - {"temperature"}
+        if "temperature" in rejected:
+            self._rejected_temperatures.add(request.temperature)
+            warnings.warn(f"The reader rejects temperature={request.temperature}, so it uses its own.", stacklevel=1)
         return response
 
 
@@ -91,6 +97,7 @@ def _rejected_field(error: Exception, sent: Collection[str]) -> str | None:
     is_invalid = isinstance(error, ModelInvalidRequestError | TypeError)
     if not (is_invalid or getattr(error, "status_code", None) in (400, 422)):
         return None
-    named = [name for name in ("temperature", "seed") if name in str(error)]
+    complaint = getattr(error, "param", None) or str(error).partition("'input':")[0]  # not an echo of the request
+    named = [name for name in ("temperature", "seed") if name in complaint]
     # No two servers name the others alike, so they are the suspects when nothing is named.
     return next((name for name in (*named, "n", "extra_body") if name in sent), None)

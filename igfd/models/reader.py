@@ -25,9 +25,14 @@ class Request:
     n: int = 1
     temperature: float = 0.0
     seed: int | None = None
+    drawn: int = 0  # the samples before these, which a seed must not repeat
     max_tokens: int | None = None  # the user's limit
     enough_tokens: int = 384  # where a local model is stopped if the user set no limit
     until: str | None = None  # a regular expression for a reply that is complete, where a local model stops
+
+    def seed_for(self, llm: BaseChatModel) -> int | None:
+        seed = getattr(llm, "seed", None) if self.seed is None else self.seed
+        return None if seed is None else seed + self.drawn
 
 
 @dataclass(frozen=True)

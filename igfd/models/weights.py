@@ -71,10 +71,3 @@ class Weights:
 
         with self.model.get_output_embeddings().register_forward_pre_hook(restrict):
             yield
-
-
-def is_out_of_memory(error: BaseException) -> bool:
-    # Only CUDA has an exception class for it.
-    return isinstance(error, torch.OutOfMemoryError | MemoryError) or any(
-        words in str(error) for words in ("out of memory", "can't allocate memory", "not enough memory")
-    )

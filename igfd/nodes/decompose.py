@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from igfd.models.cache import Cache
-from igfd.models.reader import Reader, Reply, Request
+from igfd.models.reader import Reader, Request
 from igfd.nodes.words import words
 from igfd.prompts.decomposition import Decomposition, parse_parts
 from igfd.records import StepUsage, total_usage
@@ -18,28 +18,31 @@ def decompose(
 ) -> tuple[list[list[str]], StepUsage]:
     spent: list[StepUsage] = []
 
-    def ask(missing: list[str]) -> list[list[str]]:
+    def ask(missing: list[str]) -> list[list[str] | None]:
         enough = 64 + 4 * max(reader.count_tokens(missing))
         replies, usage = reader.ask([kind.prompt(text) for text in missing], Request(enough_tokens=enough))
         spent.append(usage)
-        return [faithful_parts(text, reply) for text, [reply] in zip(missing, replies, strict=True)]
+        return [
+            faithful_parts(text, reply.text) if reply.is_finished else None
+            for text, [reply] in zip(missing, replies, strict=True)
+        ]
 
     maker = [reader.identity, [message.text for message in kind.prompt("")]]
     atoms: list[list[str]] = []
     for start in range(0, len(texts), TEXTS_PER_CALL):
-        parts, hits = cache.fetch(maker, texts[start : start + TEXTS_PER_CALL], ask)
-        atoms += parts
+        chunk = texts[start : start + TEXTS_PER_CALL]
+        outputs, hits = cache.fetch(maker, chunk, ask)
+        atoms += (parts or [text] for text, parts in zip(chunk, outputs, strict=True))
         spent.append(StepUsage(cached=hits))
     return atoms, total_usage(StepUsage(calls=0), *spent)
 
 
-def faithful_parts(text: str, reply: Reply) -> list[str]:
-    """The reply's parts, or the text itself if they are cut off, missing, made up or far from complete."""
-    parts = parse_parts(reply.text)
+def faithful_parts(text: str, reply: str) -> list[str]:
+    """The reply's parts, or the text itself if they are missing, made up or far from complete."""
+    parts = parse_parts(reply)
     given, written = set(words(text)), set(words(" ".join(parts)))
     is_faithful = (
-        reply.is_finished
-        and 0 < len(parts) <= MAX_PARTS
+        0 < len(parts) <= MAX_PARTS
         and len(given & written) >= MIN_SHARED_WORDS * max(len(given), len(written))
         and not any(word.isdigit() for word in written - given if len(word) > 1)
     )

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from igfd.models.reader import Reader, Reply, Request
+from igfd.models.reader import Prompt, Reader, Reply, Request
 from igfd.prompts.answers import COMPLETE, follow_up_prompt, parse_answer, parse_follow_up, says_not_found
 from igfd.prompts.long_answers import long_prompt, parse_long_answer
 from igfd.prompts.plain_text import visible_reply
@@ -16,8 +16,8 @@ LONG_ANSWER_TOKENS = 768
 FOLLOW_UP = Request(enough_tokens=32, until=COMPLETE)
 
 
-def draw_chains(reading: Reading, reader: Reader, request: Request) -> Drawn:
-    [replies], usage = reader.ask([reading_prompt(reading)], replace(request, until=COMPLETE))
+def draw_chains(reading: Reading, reader: Reader, request: Request, has_votes: bool) -> Drawn:
+    replies, usage = _ask(reader, [reading_prompt(reading)], replace(request, until=COMPLETE), has_votes)
     answers = [parse_answer(reply.text, reply.is_finished) for reply in replies]
     silent = [
         index
@@ -26,11 +26,22 @@ def draw_chains(reading: Reading, reader: Reader, request: Request) -> Drawn:
     ]
     if silent:
         prompts = [follow_up_prompt(reading["question"], replies[index].text) for index in silent]
-        follow_ups, more = reader.ask(prompts, FOLLOW_UP)
+        follow_ups, more = _ask(reader, prompts, FOLLOW_UP, has_votes or any(answers))
         usage = total_usage(usage, more)
-        for index, [reply] in zip(silent, follow_ups, strict=True):
+        for index, reply in zip(silent, follow_ups, strict=False):
             answers[index] = parse_follow_up(reply.text, reply.is_finished)
     return _drawn(replies, answers, usage)
+
+
+def _ask(reader: Reader, prompts: list[Prompt], request: Request, has_votes: bool) -> tuple[list[Reply], StepUsage]:
+    """Once some chain has voted, an error costs only these samples, and is counted."""
+    try:
+        replies, usage = reader.ask(prompts, request)
+    except Exception:
+        if not has_votes:
+            raise
+        return [], StepUsage(failed=len(prompts) * request.n)
+    return [reply for each in replies for reply in each], usage
 
 
 def draw_long_answer(reading: Reading, reader: Reader, max_tokens: int | None) -> Drawn:

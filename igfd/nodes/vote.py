@@ -7,14 +7,15 @@ from collections.abc import Sequence
 from igfd.records import Status, Vote
 
 THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
-# Punctuation that changes the answer: 1.5, 3/4, .22, -3, C#, 5%.
-MEANINGFUL = re.compile(r"((?<=\d)[-.,:/](?=\d)|(?<!\w)[-.](?=\.?\d)|[#%])")
+# Punctuation that changes the answer: 1.5, 3/4, .22, -3, -$5, O-, A*, C#, 5%.
+MEANINGFUL = re.compile(r"((?<=\d)[-.,:/](?=\d)|(?<!\w)[-.](?=[$£€¥]?\.?\d)|(?<=\w)[-*](?!\S)|[#%])")
+POWER = re.compile(r"(?<=\d)[⁰¹²³⁴-⁹⁻]+")  # which normalising would turn into more digits
 ARTICLE = re.compile(r"^(?:the|an?) (?=\w)")
 
 
 def vote_key(answer: str) -> str:
     """Equal for two spellings of one answer."""
-    text = unicodedata.normalize("NFKC", answer).casefold().replace("−", "-").replace("–", "-")
+    text = unicodedata.normalize("NFKC", POWER.sub(r"^\g<0>", answer)).casefold().replace("−", "-").replace("–", "-")
     pieces = MEANINGFUL.split(THOUSANDS.sub("", text))
     pieces[::2] = ("".join(map(_without_punctuation, piece)) for piece in pieces[::2])
     return ARTICLE.sub("", " ".join("".join(pieces).split())) or text

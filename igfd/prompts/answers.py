@@ -1,9 +1,11 @@
 """Reads the answer at the end of a chain, and asks for it when there is none (Eq. 17)."""
 
 import re
+from itertools import takewhile
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
+from igfd.prompts.decomposition import LIST_ITEM
 from igfd.prompts.plain_text import one_line, quoted, visible_reply
 
 # A finished answer line, outside any thinking.
@@ -15,21 +17,26 @@ MARKER = re.compile(
 )
 PHRASE = re.compile(r"\bthe (?:final |correct )?answer is\b:?", re.IGNORECASE)
 BOXED = re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}")
-CITATIONS = re.compile(r"(?<=\S)(?: ?\[[1-9]\d?(?:[,-] ?\d{1,3})*\])+$")
+CITATIONS = re.compile(r" (?: ?\[\d{1,2}(?:[,-] ?\d{1,2})*\])+$")
+CODE = re.compile(r"`([^`]+)`")
 WRAPPED = re.compile(
-    r"\*{1,3}([^*]+)\*{0,3}|([^*]+)\*\*|`([^`]+)`|\[([^][]+)\]|\"([^\"]+)\"|“([^“”]+)”|\$([^$]+)\$"
+    r"\*{1,3}([^*]+)\*{1,3}|\*\*([^*]+)|([^*]+)\*\*|\[([^][]+)\]|\"([^\"]+)\"|“([^“”]+)”|\$([^$]+)\$"
     r"|\\text\{([^{}]+)\}"
 )
 FULL_STOP = re.compile(r"(?<!\.\w)(?<!\bInc)(?<!\bLtd)(?<!\b[JS]r)(?<!\.)[.。]$")
+SOURCE = r"(?:\w+ )?(?:material|documents?|text|context|evidence|reasoning)"
 NOT_FOUND = re.compile(
-    r"(?:not[ _](?:found|given|stated|specified|mentioned|provided)(?:$|[ _]in\b|\W{2})"
-    r"|not[ _]in[ _](?:the[ _])?(?:\w+ )?(?:material|documents?|text|context)"
-    r"|(?:unknown|n/a|unanswerable|(?:insufficient|not enough|no) information)$"
-    r"|(?:it )?cannot be (?:determined|answered)"
-    r"|the (?:\w+ )?(?:material|documents?|text|context) (?:does|do) not)",
+    r"(?:(?:the answer|it|this|that) (?:is|was) )?(?:"
+    r"not[ _](?:\w+ly )?(?:found|given|stated|specified|mentioned|provided|available|known)"
+    r"(?:$|[ _](?:in|from)\b|\W{2})"
+    rf"|not[ _]in[ _](?:the[ _])?{SOURCE}"
+    r"|(?:unknown|n/a|unanswerable)$|(?:there is )?(?:insufficient|not enough|no) information\b"
+    r"|(?:(?:the answer|it) )?(?:cannot|can't) be (?:determined|answered|found)"
+    rf"|the {SOURCE} (?:does|do) not (?:\w+ly )?(?:say|give|state|mention|contain|provide|specify|explain|reach))",
     re.IGNORECASE,
 )
-MAX_BARE_WORDS = 12
+APOLOGY = re.compile(r"I(?:'m| am| can| do|’m)|Sorry\b")
+MAX_BARE_WORDS = 8
 MAX_ANSWER_CHARACTERS = 1000
 
 
@@ -65,16 +72,23 @@ def follow_up_prompt(question: str, chain: str) -> list[BaseMessage]:
 def parse_follow_up(reply: str, is_finished: bool) -> str | None:
     text = visible_reply(reply).strip()
     is_bare = is_finished and "\n" not in text and len(text.split()) <= MAX_BARE_WORDS
-    return parse_answer(reply, is_finished) or (_cleaned(text) if is_bare and not MARKER.search(text) else None)
+    if is_bare and not MARKER.search(text) and not APOLOGY.match(text):
+        return parse_answer(reply, is_finished) or _cleaned(text)
+    return parse_answer(reply, is_finished)
 
 
 def _cleaned(text: str) -> str | None:
-    """The first line, less the markup, citations and full stop around it."""
-    answer, before = one_line(text.strip().partition("\n")[0]), None
+    """The first line, or the list that begins on the next, less the markup, citations and full stop around it."""
+    lines = text.strip().splitlines() or [""]
+    items = [item[1] for item in takewhile(bool, map(LIST_ITEM.match, lines)) if item]
+    is_list = items and not text.partition("\n")[0].strip()
+    answer, before = one_line(", ".join(items) if is_list else lines[0]), None
     if len(answer) > MAX_ANSWER_CHARACTERS:
         return None
     while answer != before:
         before = answer
+        if code := CODE.fullmatch(answer):
+            return code[1].strip() or None
         if inner := BOXED.search(answer) or WRAPPED.fullmatch(answer):
             answer = next(filter(None, inner.groups()), "")
         answer = FULL_STOP.sub("", CITATIONS.sub("", answer)).strip()

@@ -10,18 +10,23 @@ from igfd.prompts.reading import FROM_MATERIAL, Reading
 
 ASKS_FOR_PROSE = re.compile(
     r"(?:^|[.?!,] )(?:(?:please|briefly|(?:can|could) you) )*"
-    r"(?:explain|describe|summari[sz]e|compare|contrast|list(?! of\b)|outline|discuss|tell me about|why"
+    r"(?:explain|describe|summari[sz]e|compare|discuss|tell me about|why"
+    r"|(?:list|outline|contrast) (?:the|all|each|every|any|some|its|their|our|my)"
+    r"|(?:give|write)(?: me)? an? (?:\w+ )?(?:summary|overview)"
     r"|how (?:to|(?:do|can|should) (?:i|we|you|one))|how (?:does|do) .{1,80} (?:work|differ|compare)"
-    r"|what(?:'s| is| are) the (?:\w+ )?(?:differences?|steps|pros|advantages|risks|reasons))\b",
+    r"|what(?:'s| is| are) the (?:(?:main|key|major) )?(?:differences?|steps|pros|advantages|risks|reasons))\b",
     re.IGNORECASE,
 )
-# Code is matched first, to be left alone.
-CITATION = re.compile(r"(`[^`]*`)|( ?)\[([1-9]\d*(?: ?[,;–-] ?\d+)*)\]")
+# Code is matched first, to be left alone, and so are argv[1], x = [1, 2], [80, 443] and [2019].
+CITATION = re.compile(
+    r"(```[\s\S]*?```|`[^`\n]*`|(?:(?<=[a-zA-Z_])|= ?)\[[\d, ]{1,80}\])"
+    r"|( ?)\[([1-9]\d\d|[1-9]\d?(?: ?[,;–-] ?\d\d?)*)\]"
+)
 
 RULES = (
     f"{FROM_MATERIAL} Write one short paragraph, or a short list, in the language of the question. After each "
     "claim, cite the numbered evidence that supports it, as in [2]. Background has no numbers and is not cited. "
-    'If the material does not give the answer, reply only "Not found".'
+    'If the material does not give the answer, reply only "Not found", in English.'
 )
 EXAMPLE_EVIDENCE = [
     "The K40 pump was withdrawn in May.",
@@ -54,7 +59,7 @@ def _valid_citations(evidence_count: int, match: re.Match[str]) -> str:
     code, space, numbers = match.groups()
     if code:
         return code
-    ranges = re.findall(r"(\d{1,9})(?: ?[–-] ?(\d{1,9}))?", numbers)
+    ranges = re.findall(r"(\d+)(?: ?[–-] ?(\d+))?", numbers)
     cited = [n for first, last in ranges for n in range(int(first), min(int(last or first), evidence_count) + 1)]
     return space + "".join(f"[{number}]" for number in cited if number) if any(cited) else ""
 

@@ -35,7 +35,7 @@ FORM = (
     'starts with "Answer:" and holds only the answer, in as few words as possible and in the language of the '
     "question."
 )
-IF_ABSENT = 'If the material does not give the answer, that line is "Answer: not found".'
+IF_ABSENT = 'If the material does not give the answer, that line is "Answer: not found", in English.'
 
 NOT_FOUND_EXAMPLE = (
     "How long is the warranty on the K40 pump?",

@@ -9,8 +9,8 @@ from typing import Any
 import torch
 
 from igfd.models.loading import Device, Source, load_weights
+from igfd.models.memory import is_out_of_memory
 from igfd.models.trie import Tokens, Trie, visibility
-from igfd.models.weights import is_out_of_memory
 from igfd.scorers.base import Pair, Scorer
 from igfd.scorers.encoding import Encoded, encode
 from igfd.scorers.packing import batches, pack, unpacked
