@@ -21,7 +21,7 @@ ROUNDS = 3
 RIDGE = 0.3
 
 
-def prepared(graph, example):
+def prepared(graph, example, without_gain):
     """The signals of a question's sentences, and for each gold fact which sentences state it."""
     inputs = {"question": example.question, "documents": as_documents(example.passages)}
     state = graph.invoke(inputs, output_keys=["scores", "sentences"])
@@ -29,7 +29,9 @@ def prepared(graph, example):
     chosen = [scored["sentence"] for scored in scores]
     facts = [np.array([any(states(sentences[i], span) for span in fact) for i in chosen]) for fact in example.facts]
     links = Links(example.question, chosen, sentences)
-    return Signals(token_gains(scores), links), [fact for fact in facts if fact.any()]
+    return Signals(links.question_words if without_gain else token_gains(scores), links), [
+        fact for fact in facts if fact.any()
+    ]
 
 
 def states(sentence, span):
@@ -65,21 +67,32 @@ def fitted(questions, weights):
     return {name: round(value, 1) for name, value in zip(weights, vector.tolist(), strict=True)}
 
 
+def complete(questions, weights, size):
+    tops = (list(islice(pick_order(signals, weights), size)) for signals, _ in questions)
+    return np.mean([all(fact[top].any() for fact in facts) for top, (_, facts) in zip(tops, questions, strict=True)])
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="+", help="Data sets with gold evidence, as for igfd eval.")
     parser.add_argument("--limit", type=int, default=100, help="Questions from each.")
     parser.add_argument("--cache", default="runs/cache")
+    parser.add_argument("--without-gain", action="store_true", help="Match words by rarity in its place.")
     arguments = parser.parse_args()
 
     graph = create_evidence_graph(cache=arguments.cache)
     subsets = [Subset(half="first", limit=arguments.limit, strip_titles=strip) for strip in (False, True)]
     sets = [load_data(source, subset, with_facts=True) for source in arguments.data for subset in subsets]
-    questions = [prepared(graph, example) for data in sets for example in data.examples]
+    questions = [prepared(graph, example, arguments.without_gain) for data in sets for example in data.examples]
     weights = dict.fromkeys(WEIGHTS, 1.0)
     for _ in range(ROUNDS):
         weights = fitted(questions, weights)
     print(f"{len(questions)} questions: WEIGHTS = {weights}")
+    for source in arguments.data:
+        held_out = load_data(source, Subset(half="second"), with_facts=True)
+        questions = [prepared(graph, example, arguments.without_gain) for example in held_out.examples]
+        shares = " / ".join(f"{complete(questions, weights, size):.1%}" for size in (5, 10))
+        print(f"{held_out.name}, second half, n = {len(questions)}: complete in the top 5 / 10: {shares}")
 
 
 if __name__ == "__main__":

@@ -14,20 +14,20 @@ from igfd.records import Scored, Sentence
 
 # Fitted by benchmarks/fit_selector.py. Each is explained where it is computed.
 WEIGHTS = {
-    "gain": 3.1,
+    "gain": 3.0,
     "new_gain": 1.7,
     "new_words": 1.2,
     "asked_about": 1.1,
     "introduces": 0.8,
     "depth": -0.6,
-    "name_count": 0.6,
+    "name_count": 0.7,
     "bridges_by_names": 3.6,
-    "bridges_by_subject": 1.6,
+    "bridges_by_subject": 1.5,
     "named_by_relevant": 1.8,
-    "named_by_picked": 1.2,
+    "named_by_picked": 1.3,
     "shares_name_with_picked": 2.4,
-    "next_to_picked": 0.9,
-    "passage_is_picked": 0.7,
+    "next_to_picked": 1.0,
+    "passage_is_picked": 0.6,
 }
 PICK_DECAY = 0.75  # each pick is less surely right than the last, so its links count for less
 MAX_LINKED = 400  # the matrices are quadratic in this
