@@ -22,6 +22,7 @@ from igfd.prompts.decomposition import parse_parts
         r"So it is \boxed{Oslo}.",
         r"Answer: $\boxed{\text{Oslo}}$",
         "Answer: Oslo [2]",
+        "Answer: Oslo.[1]",
         "Answer: Oslo [1][2].",
         "So the answer is Oslo.",
         "Answer: Bergen\nNo, wait.\nAnswer: Oslo\nI hope that helps.",
@@ -83,6 +84,7 @@ def test_a_local_reply_stops_after_the_answer_but_not_inside_thinking():
     [
         "not found",
         "NOT_FOUND",
+        "The material does not include this",
         "Not explicitly stated in the material",
         "No information provided",
         "The answer is not found in the material",
@@ -95,7 +97,16 @@ def test_ways_to_say_not_found(answer):
 
 @pytest.mark.parametrize(
     "answer",
-    ["404 Not Found", "no", "None", "Unknown Pleasures", "not in 1990", "The insulating material does not burn"],
+    [
+        "404 Not Found",
+        "no",
+        "None",
+        "Unknown Pleasures",
+        "not in 1990",
+        "Not available in Canada",
+        "No information is lost",
+        "The insulating material does not burn",
+    ],
 )
 def test_answers_that_resemble_not_found(answer):
     assert not says_not_found(answer)

@@ -150,7 +150,9 @@ def test_float32_gives_way_where_it_would_not_fit(tmp_path, tokenizer, monkeypat
     monkeypatch.setattr(torch.cpu, "get_capabilities", dict)
     assert LocalChatModel(tmp_path, device="cpu").weights.model.dtype == torch.float32
     monkeypatch.setattr(memory, "HEADROOM", 1e9)
-    assert LocalChatModel(tmp_path, device=torch.device("cpu", 0)).weights.model.dtype == torch.bfloat16
+    fallen_back = LocalChatModel(tmp_path, device="cpu:0")
+    assert fallen_back.weights.model.dtype == torch.bfloat16
+    assert LocalChatModel(tmp_path, device="cpu:0", dtype="float32").weights.model.dtype == torch.float32
 
 
 def test_errors(chat):

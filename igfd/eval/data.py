@@ -1,6 +1,7 @@
 """Loads a data set from a file or by name."""
 
 import os
+import warnings
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -34,6 +35,9 @@ def load_data(source: Source, subset: Subset | None = None, *, with_facts: bool 
         raise ValueError(f"{source} has no gold evidence, so only answers can be measured on it.")
     if not (chosen := subset.of(examples, format, with_facts)):
         raise ValueError(f"None of the {len(examples)} questions of {source} is in the chosen subset.")
+    hops = {example.hops for example in chosen}
+    if len(hops) == 1 < len({example.hops for example in examples}) and not (subset.hops or subset.paper):
+        warnings.warn(f"Every question chosen from {source} has {hops.pop()} hops. See --balance-hops.", stacklevel=2)
     return DataSet(name, format, chosen)
 
 

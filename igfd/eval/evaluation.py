@@ -98,7 +98,8 @@ def _baseline(methods: Sequence[Method], label: str | None) -> Method:
     labelled = {method.label: method for method in methods}
     if label is not None and label not in labelled:
         raise ValueError(unknown("baseline", label, labelled))
-    return next((labelled[name] for name in (label, *USUAL_BASELINES) if name in labelled), methods[0])
+    usual = (method for name in USUAL_BASELINES for method in methods if method.family == name)
+    return labelled[label] if label else next(usual, methods[0])
 
 
 def _load(sources: Sequence[Source], subset: Subset, evidence_only: bool) -> list[DataSet]:

@@ -97,7 +97,7 @@ class WikiHop(Format):
 
 class SciQ(Format):
     correct_answer: str
-    support: str
+    support: str = ""
 
     def example(self) -> Example:
         return Example(self.id, self.question, [Passage("", self.support)], [self.correct_answer])

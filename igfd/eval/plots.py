@@ -39,7 +39,7 @@ def cost_figure(report: Report) -> Figure:
             for row, cost, colour, marker in zip(rows, costs, cycle(COLOURS), cycle(MARKERS)):
                 legend[row.method] = Line2D([], [], color=colour, marker=marker, linestyle="")
                 if cost is not None:
-                    is_skewed = unit == "Seconds" and (row.cached or row.concurrent)
+                    is_skewed = (row.cached or row.concurrent) if unit == "Seconds" else row.cached_tokens
                     fill = "none" if is_skewed else colour
                     axes.plot(cost, row.scores[key].value, marker, color=colour, markerfacecolor=fill, markersize=8)
             _scale_costs(axes, [cost for cost in costs if cost is not None])

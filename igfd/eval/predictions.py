@@ -1,7 +1,7 @@
 """Scores answers that were made elsewhere."""
 
 import warnings
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from statistics import fmean
 from typing import Annotated
@@ -17,8 +17,10 @@ from igfd.eval.subsets import Subset
 
 class Prediction(Fields):
     id: Filled = Field(validation_alias=AliasChoices("id", "_id"))
-    # A CSV cell is read as a list.
-    answer: Annotated[str | None, BeforeValidator(lambda a: a[0] if isinstance(a, list) and len(a) == 1 else a)]
+    # A CSV cell is read as a list, which is empty for "not found".
+    answer: Annotated[
+        str | None, BeforeValidator(lambda a: next(iter(a), None) if isinstance(a, list) and len(a) < 2 else a)
+    ]
     status: str | None = None  # in a run's own results, which tell "not found" from a failure
 
     @property
@@ -31,7 +33,9 @@ def score(data: Source, predictions: Source, subset: Subset | None = None) -> di
     questions = load_data(data, subset)
     require_answers(questions)
     ids = {example.id for example in questions.examples}
-    given = _read_predictions(Path(predictions), ids)
+    given = _read_predictions(Path(predictions), has_twins=questions.format == "musique")
+    for id in [id for id in given if id not in ids and id + TWIN in ids and id + TWIN not in given]:
+        given[id + TWIN] = given.pop(id)  # the subset has only the later of the two
     if ids.isdisjoint(given):
         raise ValueError(f"{predictions} has no id of {data}, whose first is {questions.examples[0].id!r}.")
     if missing := ids - given.keys():
@@ -47,14 +51,14 @@ def score(data: Source, predictions: Source, subset: Subset | None = None) -> di
     return {name: 100 * fmean(each[name] for each in scores) for name in ("em", "f1")}
 
 
-def _read_predictions(path: Path, ids: Container[str]) -> dict[str, Prediction]:
+def _read_predictions(path: Path, has_twins: bool) -> dict[str, Prediction]:
     given: dict[str, Prediction] = {}
     for place, record in _records(path):
         try:
             prediction = Prediction.model_validate(record)
         except ValueError as error:
             raise ValueError(f"{place}: {explained(error)}") from None
-        key = prediction.id + TWIN if prediction.id in given and prediction.id + TWIN in ids else prediction.id
+        key = prediction.id + TWIN if has_twins and prediction.id in given else prediction.id
         if key in given:
             raise ValueError(f"{place}: a second prediction for the id {prediction.id!r}.")
         given[key] = prediction

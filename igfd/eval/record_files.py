@@ -1,10 +1,12 @@
 """Reads JSON, JSON Lines, CSV and Parquet files as records that know where they stood."""
 
+import ast
 import csv
 import io
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib import import_module
 from itertools import count
 from pathlib import Path
@@ -15,10 +17,10 @@ from igfd.text_files import read_text
 Record = tuple[str, Any]  # its place, as an error names it, and its content
 
 # Decimals stay as they were typed: an answer of 1.50 is not the text "1.5".
-DECODER = json.JSONDecoder(parse_float=str)
+DECODER = json.JSONDecoder(parse_float=str, parse_constant=lambda _: None)  # NaN is how pandas says null
 BETWEEN_RECORDS = re.compile(r"[\s,\ufeff]*")
 DELIMITERS = ",;\t|"
-DOCUMENT_COLUMN = re.compile(r"(document|context)s?[ _]?\d*")
+DOCUMENT_COLUMN = re.compile(r"(doc|document|context)s?[ _.#-]*\d*")
 LIST_CELL = re.compile(r"""\s*\[\s*(["'{]|]\s*$)""")
 
 
@@ -99,8 +101,10 @@ def _csv_record(place: str, names: list[str], cells: list[str]) -> dict[str, Any
             record.setdefault("documents", []).extend(_listed(place, name, cell))
         elif name in record:
             raise ValueError(f"{place}: two columns are called {name!r}.")
+        elif name in ("answer", "evidence"):
+            record[name] = _listed(place, name, cell)
         elif name and cell:
-            record[name] = _listed(place, name, cell) if name in ("answer", "evidence") else cell
+            record[name] = cell
     return record
 
 
@@ -110,4 +114,6 @@ def _listed(place: str, name: str, cell: str) -> Any:
     try:
         return DECODER.decode(cell)
     except json.JSONDecodeError as error:
+        with suppress(ValueError, SyntaxError):
+            return ast.literal_eval(cell)  # as pandas writes a list
         raise ValueError(f'{place}: {name} starts like a list, but is not JSON such as ["a", "b"]. {error}.') from None

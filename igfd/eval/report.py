@@ -10,7 +10,7 @@ from igfd.eval.examples import DataSet, Example, Span
 from igfd.eval.methods import SELECTORS, Method
 from igfd.eval.metrics import answer_scores, evidence_scores
 from igfd.eval.run_folder import Line
-from igfd.records import total_usage
+from igfd.records import StepUsage, total_usage
 
 Lines = Mapping[str, Line]  # by question
 Values = dict[str, list[float]]  # each metric's value for every question that it applies to
@@ -42,6 +42,7 @@ class Row:
     sentences: float | None  # selected as evidence
     seconds: float | None
     cached: bool  # the cache shortened the seconds
+    cached_tokens: bool  # and the tokens, since it held decompositions
     concurrent: bool  # questions overlapped in time
     input_tokens: float | None
     output_tokens: float | None
@@ -84,9 +85,11 @@ def summarise(
 
     def row(method: Method, lines: Lines) -> Row:
         others = {} if method == baseline else values[baseline]
+        if baseline.name in SELECTORS and method.name == "igfd" and method != _sizing_row(results):
+            others = {name: each for name, each in others.items() if "@" in name}  # the rest are at another size
         errors = [line["error"] for line in lines.values() if "error" in line]
         good = [line for line in lines.values() if "error" not in line]
-        usages = [total_usage(*line.get("usage", {}).get("steps", {}).values()) for line in good]
+        usages = [total_usage(*_steps(line).values()) for line in good]
         return Row(
             data=data.name,
             method=method.label,
@@ -100,6 +103,9 @@ def summarise(
             sentences=_mean(len(selections[method][line["id"]]) for line in good if method in selections),
             seconds=_mean(line["seconds"] for line in good),
             cached=any(usage.get("cached") for usage in usages),
+            cached_tokens=any(
+                usage.get("cached") for line in good for name, usage in _steps(line).items() if name != "score"
+            ),
             concurrent=any(line["concurrency"] > 1 for line in good),
             input_tokens=_mean(usage.get("input_tokens", 0) for usage in usages),
             output_tokens=_mean(usage.get("output_tokens", 0) for usage in usages),
@@ -120,13 +126,17 @@ def _selections(results: Mapping[Method, Lines]) -> dict[Method, dict[str, list[
     }
     if not selections:
         return {}
-    counts = {id: len(spans) for id, spans in [*selections.values()][-1].items() if spans}
+    counts = {id: len(spans) for id, spans in selections[_sizing_row(results)].items() if spans}
     usual = round(_mean(counts.values()) or 0)  # where that row failed
     return selections | {
         method: {id: _top(line, counts.get(id, usual)) for id, line in lines.items()}
         for method, lines in results.items()
         if method.name in SELECTORS
     }
+
+
+def _sizing_row(methods: Iterable[Method]) -> Method:
+    return [method for method in methods if method.name == "igfd"][-1]
 
 
 def _evidence_scores(
@@ -136,6 +146,11 @@ def _evidence_scores(
     for size in sizes:
         scores |= {f"{name}@{size}": value for name, value in evidence_scores(example, _top(line, size)).items()}
     return scores
+
+
+def _steps(line: Line) -> Mapping[str, StepUsage]:
+    steps: Mapping[str, StepUsage] = line.get("usage", {}).get("steps", {})
+    return steps
 
 
 def _top(line: Line, size: int) -> list[Span]:

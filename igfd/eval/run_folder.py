@@ -47,8 +47,20 @@ class RunFolder:
         return {"format": FORMAT, **merged}
 
     def claim(self, description: Mapping[str, Any]) -> None:
-        self.manifest = self.check(description)
+        manifest = self.check(description)
+        self._check_revisions(manifest["models"])
+        self.manifest = manifest
         _replace(self._manifest_path, json.dumps(self.manifest, indent=2) + "\n")
+
+    def _check_revisions(self, models: Mapping[str, Mapping[str, str]]) -> None:
+        """A method that is added later must not get another revision or precision of the same model."""
+        first: dict[tuple[str, str], str] = {}
+        for role, identity in (item for roles in models.values() for item in roles.items()):
+            known = first.setdefault((role, identity.partition("@")[0]), identity)
+            if known != identity and "@in-memory" not in identity:
+                raise ValueError(
+                    f"{self.path} holds a run whose {role} was {known}, not {identity}. Give a new folder."
+                )
 
     def lines(self, data: str, method: str) -> dict[str, Line]:
         path = self._results(data, method)

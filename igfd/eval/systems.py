@@ -61,6 +61,9 @@ def _run_graph(graph: Graph, settings: Settings, example: Example) -> dict[str, 
     }
     # The whole ranking is kept, so that one pass measures evidence of every size.
     state = graph.invoke(inputs, output_keys=[*graph.output_channels, "sentences", "ranking"])
+    if failed := state["usage"]["steps"].get("sample", {}).get("failed"):
+        # An app is glad of the other chains' answer, but a table would report a vote that was not the method's.
+        raise RuntimeError(f"{failed} of the samples were lost to an error.")
     ranked = (state["sentences"][index] for index in state.get("ranking", []))
     return {key: state[key] for key in KEPT_KEYS if key in state} | {
         "evidence": [

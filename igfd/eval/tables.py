@@ -47,7 +47,7 @@ def notes(report: Report) -> list[str]:
             score.interval and row.n < FEW_QUESTIONS for row in rows for score in row.scores.values()
         ),
         "Seconds and tokens are means for one question, and leave out loading the models.": True,
-        "(c) The cache shortened these seconds.": any(row.cached for row in rows),
+        "(c) The cache lowered this cost.": any(row.cached for row in rows),
         "(o) Questions overlapped, so these seconds include waiting for each other.": any(
             row.concurrent for row in rows
         ),
@@ -91,7 +91,7 @@ def _main_table(report: Report, rows: Sequence[Row]) -> Table:
         columns["Not found, of the rest"] = _value("not_found_if_answerable")
     columns["Seconds"] = _seconds
     if any(row.input_tokens or row.output_tokens for row in rows):
-        columns["Tokens in/out"] = lambda row: f"{_number(row.input_tokens, 0)}/{_number(row.output_tokens, 0)}"
+        columns["Tokens in/out"] = _tokens
     columns["Failed"] = lambda row: str(row.failed)
     subject = "complete evidence" if report.evidence_only else "answers"
     return _table(f"{rows[0].data}: {subject}, n = {rows[0].n}", rows, columns)
@@ -145,6 +145,10 @@ def _difference(key: str) -> Callable[[Row], str]:
 def _seconds(row: Row) -> str:
     digits = 3 if (row.seconds or 0) < 0.1 else 2
     return _number(row.seconds, digits) + " (c)" * row.cached + " (o)" * row.concurrent
+
+
+def _tokens(row: Row) -> str:
+    return f"{_number(row.input_tokens, 0)}/{_number(row.output_tokens, 0)}" + " (c)" * row.cached_tokens
 
 
 def _number(value: float | None, digits: int = 1) -> str:

@@ -2,7 +2,8 @@
 
 import os
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
@@ -48,10 +49,14 @@ def load_weights(
         )
     name = os.path.expanduser(source)
     device = best_device() if device is None else _checked(device)
-    key = (name, str(device), dtype or best_dtype(device), str(quantize))
     with _loading:
-        weights = _loaded.get(key) or _load(name, device, dtype, quantize)
-        _loaded[key] = weights
+        key = (name, str(device), str(quantize))
+        weights = _loaded.get((*key, dtype or best_dtype(device)))
+        if weights is None:
+            with _explained(name):
+                dtype = dtype or _fitting_dtype(name, device)
+                weights = _loaded.get((*key, dtype)) or _load(name, device, DTYPES[dtype], quantize)
+            _loaded[*key, dtype] = weights
     return weights if tokenizer is None else Weights(weights.model, tokenizer)
 
 
@@ -102,25 +107,28 @@ def _quantization(quantize: str | None, dtype: torch.dtype) -> BitsAndBytesConfi
     return BitsAndBytesConfig(load_in_8bit=True) if quantize else None
 
 
-def _load(name: str, device: Device, dtype: str | None, quantize: str | None) -> Weights:
+def _load(name: str, device: Device, dtype: torch.dtype, quantize: str | None) -> Weights:
+    model = AutoModelForCausalLM.from_pretrained(
+        name,
+        device_map=device,
+        dtype=dtype,
+        quantization_config=_quantization(quantize, dtype),
+        trust_remote_code=False,
+    )
+    prepack(model)
+    return Weights(model, AutoTokenizer.from_pretrained(name, trust_remote_code=False), _revision(name))
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
     try:
-        precision = DTYPES[dtype or _fitting_dtype(name, device)]
-        model = AutoModelForCausalLM.from_pretrained(
-            name,
-            device_map=device,
-            dtype=precision,
-            quantization_config=_quantization(quantize, precision),
-            trust_remote_code=False,
-        )
-        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        yield
     except (OSError, ValueError) as error:
         raise OSError(
             f"Cannot load the model {name!r}: {str(error).splitlines()[0]}\n"
             "Give the Hugging Face name of a causal language model, or a folder that holds one. "
             "A first use needs the network, and a gated model needs `hf auth login`."
         ) from error
-    prepack(model)
-    return Weights(model, tokenizer, _revision(name))
 
 
 def _revision(name: str) -> str:

@@ -1,5 +1,6 @@
 """Draws chains of thought and reads their answers (Eq. 16 and 17)."""
 
+from concurrent.futures import CancelledError
 from dataclasses import replace
 
 from igfd.models.reader import Prompt, Reader, Reply, Request
@@ -37,8 +38,8 @@ def _ask(reader: Reader, prompts: list[Prompt], request: Request, has_votes: boo
     """Once some chain has voted, an error costs only these samples, and is counted."""
     try:
         replies, usage = reader.ask(prompts, request)
-    except Exception:
-        if not has_votes:
+    except Exception as error:
+        if not has_votes or isinstance(error, CancelledError):
             raise
         return [], StepUsage(failed=len(prompts) * request.n)
     return [reply for each in replies for reply in each], usage

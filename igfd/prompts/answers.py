@@ -17,22 +17,23 @@ MARKER = re.compile(
 )
 PHRASE = re.compile(r"\bthe (?:final |correct )?answer is\b:?", re.IGNORECASE)
 BOXED = re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}")
-CITATIONS = re.compile(r" (?: ?\[\d{1,2}(?:[,-] ?\d{1,2})*\])+$")
+CITATIONS = re.compile(r"(?<=[ .])(?: ?\[\d{1,2}(?:[,-] ?\d{1,2})*\])+$")
 CODE = re.compile(r"`([^`]+)`")
 WRAPPED = re.compile(
     r"\*{1,3}([^*]+)\*{1,3}|\*\*([^*]+)|([^*]+)\*\*|\[([^][]+)\]|\"([^\"]+)\"|“([^“”]+)”|\$([^$]+)\$"
     r"|\\text\{([^{}]+)\}"
 )
 FULL_STOP = re.compile(r"(?<!\.\w)(?<!\bInc)(?<!\bLtd)(?<!\b[JS]r)(?<!\.)[.。]$")
-SOURCE = r"(?:\w+ )?(?:material|documents?|text|context|evidence|reasoning)"
+SOURCE = r"(?:(?:main|supplementary|given|provided) )?(?:materials?|documents?|text|context|evidence|reasoning)"
+THERE = rf"(?:$|\W{{2}}|[ _](?:in|from)[ _](?:the[ _])?{SOURCE})"
 NOT_FOUND = re.compile(
     r"(?:(?:the answer|it|this|that) (?:is|was) )?(?:"
-    r"not[ _](?:\w+ly )?(?:found|given|stated|specified|mentioned|provided|available|known)"
-    r"(?:$|[ _](?:in|from)\b|\W{2})"
+    rf"not[ _](?:\w+ly )?(?:found|given|stated|specified|mentioned|provided|available|known){THERE}"
     rf"|not[ _]in[ _](?:the[ _])?{SOURCE}"
-    r"|(?:unknown|n/a|unanswerable)$|(?:there is )?(?:insufficient|not enough|no) information\b"
+    r"|(?:unknown|n/a|unanswerable)$"
+    rf"|(?:there is )?(?:insufficient|not enough|no) information(?: (?:is )?(?:provided|given|available))?{THERE}"
     r"|(?:(?:the answer|it) )?(?:cannot|can't) be (?:determined|answered|found)"
-    rf"|the {SOURCE} (?:does|do) not (?:\w+ly )?(?:say|give|state|mention|contain|provide|specify|explain|reach))",
+    rf"|the {SOURCE} (?:does|do) not\b)",
     re.IGNORECASE,
 )
 APOLOGY = re.compile(r"I(?:'m| am| can| do|’m)|Sorry\b")

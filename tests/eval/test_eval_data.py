@@ -8,6 +8,7 @@ import pytest
 from eval_samples import HOTPOTQA, HOTPOTQA_ON_HUB, MUSIQUE, QUESTION, SCIQ, own, write_lines
 
 from igfd.eval import Subset, load_data
+from igfd.eval.hub import HUB
 
 
 @pytest.fixture(autouse=True)
@@ -132,7 +133,7 @@ HEADER = "question,answer,documents\n"
         ("a.csv", f"{HEADER}Who?,Ola,Ola, a miller.\n", "a.csv, line 2: more cells than the header"),
         ("a.csv", f'{HEADER}Who?,Ola,"Open\nWho?,Ola,Text.\n', "a.csv, line 2: not valid CSV"),
         ("a.csv", f"{HEADER}Who?,Ola\n", "a.csv, line 2: documents is missing"),
-        ("a.csv", f"{HEADER}Who?,Ola,['Text.']\n", "a.csv, line 2: documents starts like a list"),
+        ("a.csv", f"{HEADER}Who?,Ola,['Text.'\n", "a.csv, line 2: documents starts like a list"),
         ("a.csv", "prompt,reply\nWho?,Ola\n", "a.csv has no header row"),
     ],
 )
@@ -140,6 +141,44 @@ def test_a_malformed_record_is_reported_with_its_file_and_line(tmp_path, name, t
     (tmp_path / name).write_text(text)
     with pytest.raises(ValueError, match=re.escape(message)):
         load_data(name)
+
+
+@pytest.mark.parametrize(
+    ("name", "record"),
+    [
+        ("2wiki", HOTPOTQA_ON_HUB | {"evidences": [["a", "b", "c"]]}),
+        ("2wiki", HOTPOTQA_ON_HUB | {key: json.dumps(HOTPOTQA[key]) for key in ("context", "supporting_facts")}),
+        ("2wiki", HOTPOTQA_ON_HUB | {"context": [{"title": t, "content": s} for t, s in HOTPOTQA["context"]]}),
+        ("musique", MUSIQUE),
+        ("musique-full", MUSIQUE),
+        ("wikihop", WIKIHOP | {"question": "made_of floe"}),
+        ("sciq", SCIQ),
+        ("faitheval", FAITHEVAL | {"choices": {"label": ["A", "B"], "text": ["ice", "oak"]}}),
+    ],
+)
+def test_each_name_loads_what_its_file_would_give(name, record, tmp_path, monkeypatch):
+    monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "cache")
+    monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", True)
+    repository, configuration, split = HUB[name]
+    datasets.Dataset.from_list([record]).to_parquet(tmp_path / repository / "data" / f"{split}-00000-of-00001.parquet")
+    card = f"---\nconfigs:\n- config_name: {configuration or 'default'}\n  data_dir: data\n---\n"
+    (tmp_path / repository / "README.md").write_text(card)
+    [example] = load_data(name).examples
+    assert example == only(tmp_path, record)
+    assert name != "2wiki" or quotes(example) == [["It was built by Ola Berg."], ["Berg was born in Tarn."]]
+
+
+def test_what_pandas_writes(tmp_path):
+    (tmp_path / "a.csv").write_text("question,answer,document,document.1\nWho?,\"['Ola', 'Berg']\",One.,Two.\n")
+    [example] = load_data("a.csv").examples
+    assert (example.answers, [passage.text for passage in example.passages]) == (["Ola", "Berg"], ["One.", "Two."])
+    assert not only(tmp_path, {"question": "Who?", "answer": float("nan"), "documents": "One."}).is_answerable
+
+
+def test_a_subset_that_has_one_kind_of_question_is_pointed_out(tmp_path):
+    longer = MUSIQUE | {"id": "b", "question_decomposition": MUSIQUE["question_decomposition"] * 2}
+    with pytest.warns(UserWarning, match="has 2 hops"):
+        load_data(write_lines(tmp_path / "sorted.jsonl", MUSIQUE, longer), Subset(limit=1))
 
 
 def test_a_name_loads_the_hubs_layout(tmp_path, monkeypatch):

@@ -5,7 +5,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from eval_samples import HOTPOTQA, SCIQ, own, write_lines
+from eval_samples import HOTPOTQA, MUSIQUE, SCIQ, own, write_lines
 from parts import SMALL, ScriptedModel, WordScorer, saying
 
 from igfd import create_evidence_graph
@@ -187,3 +187,47 @@ def test_a_run_that_cannot_work_stops_before_it_starts(arguments, message):
     with pytest.raises(ValueError, match=message):
         evaluate(**{"data": "pumps.jsonl", "out": "run"} | arguments)
     assert not Path("run").exists()
+
+
+def test_a_vote_that_lost_a_sample_is_a_failure_to_try_again():
+    left = ["Answer: 0", "Answer: 1"]
+    [row] = evaluate("pumps.jsonl", "cot-sc", out="run", llm=ScriptedModel(script=lambda _: left.pop())).rows
+    assert (row.failed, row.first_error) == (4, "RuntimeError: 3 of the samples were lost to an error.")
+
+
+def test_a_method_added_later_cannot_have_another_revision():
+    def run(method, identity):
+        with opened(Path("run")) as folder:
+            folder.claim({"models": {method: {"scorer": identity}}})
+
+    run("igfd", "words@1")
+    run("cross-encoder", "other@2")
+    with pytest.raises(ValueError, match="whose scorer was words@1, not words@2"):
+        run("gain", "words@2")
+
+
+def test_tokens_that_the_cache_saved_are_marked():
+    sweep = ("top_percent", [7, 50])
+    report = evaluate("pumps.jsonl", "paper", out="run", llm=saying("Answer: 1"), scorer=NamedScorer(), sweep=sweep)
+    assert report.rows[1].cached_tokens
+
+
+def test_selections_of_unequal_size_get_no_difference():
+    methods = ["bm25", ("igfd", {"evidence_count": 1}), ("igfd", {"evidence_count": 2})]
+    _, one, two = evaluate("pumps.jsonl", methods, out="run", scorer=WordScorer(), evidence_only=True).rows
+    assert [row.scores["complete"].interval is None for row in (one, two)] == [True, False]
+    assert one.scores["complete@5"].interval is not None
+
+
+@pytest.mark.filterwarnings("ignore:Left out")
+def test_predictions_for_a_subset_of_musique_full():
+    write_lines(Path("full.jsonl"), MUSIQUE, MUSIQUE | {"answerable": False})
+    Path("both.csv").write_text(f"id,answer\n{MUSIQUE['id']},Tarn\n{MUSIQUE['id']},\n")
+    Path("later.csv").write_text(f"id,answer\n{MUSIQUE['id']},\n")
+    for predictions, half in [
+        ("both.csv", None),
+        ("both.csv", "first"),
+        ("both.csv", "second"),
+        ("later.csv", "second"),
+    ]:
+        assert score("full.jsonl", predictions, Subset(half=half))["em"] == 100
