@@ -3,6 +3,7 @@
 import json
 import math
 import threading
+import time
 from collections.abc import Callable
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -118,6 +119,13 @@ def saying(*replies):
     """Gives the replies in turn, and then the last one again."""
     rest = iter(replies)
     return ScriptedModel(script=lambda _: next(rest, replies[-1]))
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
 
 
 def cut_off(text):

@@ -1,12 +1,13 @@
 import math
 import re
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
 from langchain_core.callbacks import UsageMetadataCallbackHandler
 from langchain_core.messages import HumanMessage, SystemMessage
-from parts import ACCELERATORS, AWKWARD, SMALL, tiny_model
+from parts import ACCELERATORS, AWKWARD, SMALL, tiny_model, wait_until
 from transformers import AutoTokenizer
 
 from igfd import LocalChatModel
@@ -73,6 +74,27 @@ def test_prompts_are_read_once_and_decoded_together(model_type, tokenizer):
     result = chat.generate([[HumanMessage("one")], [HumanMessage("two")]])
     assert sizes[0] <= 2 * result.generations[0][0].message.usage_metadata["input_tokens"]
     assert sizes[1:] == [10, 10]
+
+
+def test_samples_that_agree_are_computed_once(tokenizer):
+    model, sizes = tiny_model("llama"), []
+    model.get_input_embeddings().register_forward_pre_hook(lambda _, inputs: sizes.append(inputs[0].numel()))
+    Decoder(Weights(model, tokenizer)).generate(PROMPTS[:1], Sampling(n=5, temperature=1e-4, max_tokens=3))
+    assert sizes[1:] == [1, 1]
+
+
+@pytest.mark.parametrize(("seed", "widest"), [(None, 5), (0, 1)])
+def test_waiting_calls_are_decoded_together_unless_they_must_repeat(seed, widest, tokenizer):
+    model, sizes = tiny_model("llama", vocab_size=200), []
+    prompts = [(token,) for token in range(10, 16)]
+    expected = [stock_greedy(model, prompt, 4) for prompt in prompts]
+    decoder = Decoder(Weights(model, tokenizer))
+    model.get_input_embeddings().register_forward_pre_hook(lambda _, inputs: sizes.append(inputs[0].numel()))
+    with ThreadPoolExecutor(6) as pool, decoder.weights.lock:
+        calls = [pool.submit(decoder.generate, [prompt], Sampling(max_tokens=4, seed=seed)) for prompt in prompts]
+        wait_until(lambda: len(decoder._merger._waiting) == 5)
+    assert [call.result()[0][0].tokens for call in calls] == expected
+    assert max(sizes) == widest
 
 
 def test_a_real_model_replies_as_it_does_through_transformers(scorer, tokenizer):

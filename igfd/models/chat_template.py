@@ -36,7 +36,7 @@ class ChatTemplate:
             return self._apply([first | {"content": f"{system['content']}\n\n{first['content']}"}, *rest])
 
     def _apply(self, messages: list[dict[str, Any]]) -> Tokens:
-        with self._weights.lock:
+        with self._weights.tokenizer_lock:
             return tuple(
                 self._weights.tokenizer.apply_chat_template(
                     messages, add_generation_prompt=True, enable_thinking=False, return_dict=False

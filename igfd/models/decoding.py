@@ -10,11 +10,12 @@ from typing import Any, Literal
 import torch
 
 from igfd.models.layouts import Layout, RowLayout, TreeLayout
+from igfd.models.merging import Merger
 from igfd.models.trie import Tokens, shared_length
 from igfd.models.weights import Weights
 
 # Every sequence of a trie is multiplied with all its keys, so the two are bounded together.
-CPU_BATCH = (3072, 48)  # prompt tokens, sequences
+CPU_BATCH = (4096, 48)  # prompt tokens, sequences
 ACCELERATOR_BATCH = (16384, 256)
 KEPT_PREAMBLES = 4
 THINK = "<think>"
@@ -45,9 +46,17 @@ class Decoder:
         ends = weights.model.generation_config.eos_token_id
         self._end_tokens = {weights.tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
         self._prefilled = lru_cache(KEPT_PREAMBLES)(partial(_prefill, weights))
+        self._merger = Merger[Tokens, list[Completion]]()
 
-    def generate(self, prompts: Sequence[Tokens], sampling: Sampling, preamble: Tokens = ()) -> list[list[Completion]]:
+    def generate(
+        self, prompts: Sequence[Tokens], sampling: Sampling, preamble: Tokens = ()
+    ) -> Sequence[list[Completion]]:
         """`preamble` is a start that prompts have in every call, such as examples. Its keys are kept."""
+        # A batch's rounding depends on all that is in it, so a call that must repeat shares it with no other.
+        kind = (sampling, preamble) if sampling.seed is None else object()
+        return self._merger.run(kind, prompts, partial(self._generate, sampling=sampling, preamble=preamble))
+
+    def _generate(self, prompts: Sequence[Tokens], sampling: Sampling, preamble: Tokens) -> list[list[Completion]]:
         completions = [self._begin(prompt, sampling) for prompt in prompts]
         for batch in self._batches(prompts, sampling):
             with self.weights.lock, torch.inference_mode():
@@ -65,10 +74,7 @@ class Decoder:
                 "Set context_tokens or evidence_count lower, or use a reader with a longer context."
             )
         seeds = (None if sampling.seed is None else f"{sampling.seed} {i} {prompt}" for i in range(sampling.n))
-        with self.weights.lock:
-            is_thinking = (
-                self.weights.tokenizer.decode(prompt[-6:], clean_up_tokenization_spaces=False).rstrip().endswith(THINK)
-            )
+        is_thinking = self.weights.decode(prompt[-6:], skip_special_tokens=False).rstrip().endswith(THINK)
         return [Completion(random.Random(seed), room, THINK * is_thinking) for seed in seeds]
 
     def _is_packable(self, prompts: Sequence[Tokens], sampling: Sampling) -> bool:
@@ -105,17 +111,17 @@ class Decoder:
             active = [(row, completion) for row, completion in active if not completion.finish_reason]
             if not active:
                 return
-            layout.extend([row for row, _ in active], [completion.tokens[-1] for _, completion in active])
-            active = [(row, completion) for row, (_, completion) in enumerate(active)]
+            # Samples that agree so far are one sequence.
+            rows: dict[tuple[int, int], int] = {}
+            active = [(rows.setdefault((row, c.tokens[-1]), len(rows)), c) for row, c in active]
+            layout.extend([parent for parent, _ in rows], [token for _, token in rows])
 
     def _append(self, completion: Completion, token: int, until: re.Pattern[str] | None) -> None:
         completion.tokens.append(token)
         if token in self._end_tokens:
             completion.finish_reason = "stop"
             return
-        completion.text = completion.opening + self.weights.tokenizer.decode(
-            completion.tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False
-        )
+        completion.text = completion.opening + self.weights.decode(completion.tokens, skip_special_tokens=True)
         if until and (match := until.search(completion.text)):
             completion.text, completion.finish_reason = completion.text[: match.end()], "stop"
         elif len(completion.tokens) == completion.room:

@@ -33,6 +33,6 @@ class LocalReader(Reader):
         return [list(map(reply_of, choices)) for choices in responses], usage_of(responses)
 
     def count_tokens(self, texts: Sequence[str]) -> list[int]:
-        with self.weights.lock:
+        with self.weights.tokenizer_lock:
             encoded = self.weights.tokenizer(list(texts), add_special_tokens=False, verbose=False)
         return list(map(len, encoded.input_ids))

@@ -13,7 +13,7 @@ import torch
 from igfd.models.architectures import packable_length
 from igfd.models.cancellation import stop_if_cancelled
 
-_locks: WeakKeyDictionary[torch.nn.Module, threading.RLock] = WeakKeyDictionary()
+_locks: WeakKeyDictionary[Any, threading.RLock] = WeakKeyDictionary()
 
 
 class Weights:
@@ -22,6 +22,7 @@ class Weights:
         self.tokenizer = tokenizer
         # Neither the model nor a fast tokenizer is safe from several threads.
         self.lock = _locks.setdefault(model, threading.RLock())
+        self.tokenizer_lock = _locks.setdefault(tokenizer, threading.RLock())
         self.name: str = model.name_or_path
         # A model that we were lent may have been trained since it was loaded, so it equals no other.
         self.revision = revision or f"in-memory-{uuid.uuid4().hex}"
@@ -38,6 +39,11 @@ class Weights:
         bits = 8 * getattr(self.model, "is_loaded_in_8bit", 0) or 4 * getattr(self.model, "is_loaded_in_4bit", 0)
         precision = f"{bits}bit" if bits else str(self.model.dtype).removeprefix("torch.")
         return f"{self.name}@{self.revision} {precision}"
+
+    def decode(self, tokens: Sequence[int], skip_special_tokens: bool) -> str:
+        with self.tokenizer_lock:
+            text: str = self.tokenizer.decode(tokens, skip_special_tokens, clean_up_tokenization_spaces=False)
+        return text
 
     def tensor(self, values: Sequence[Any]) -> torch.Tensor:
         return torch.tensor(values, device=self.model.device)

@@ -52,7 +52,7 @@ class HFScorer(Scorer):
         return [list(bits[pair]) for pair in encoded]
 
     def _encode(self, pairs: Sequence[Pair]) -> list[Encoded]:
-        with self.weights.lock:
+        with self.weights.tokenizer_lock:
             encoded = encode(pairs, self.weights.tokenizer)
         longest = max((len(a) + len(b) for a, b in encoded), default=0)
         if self.weights.max_length and longest > self.weights.max_length:
