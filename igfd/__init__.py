@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from igfd.adapters.chain import create_answer_chain
     from igfd.adapters.compressor import IGFDCompressor
     from igfd.adapters.tool import create_tool
+    from igfd.cli.page import explain
     from igfd.graph.factory import create_evidence_graph, create_graph
     from igfd.graph.settings import Settings
     from igfd.models.local_chat import LocalChatModel
@@ -20,6 +21,7 @@ __all__ = [
     "create_evidence_graph",
     "create_graph",
     "create_tool",
+    "explain",
 ]
 
 __getattr__ = on_first_use(
@@ -31,4 +33,5 @@ __getattr__ = on_first_use(
     create_evidence_graph="graph.factory",
     create_graph="graph.factory",
     create_tool="adapters.tool",
+    explain="cli.page",
 )

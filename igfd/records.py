@@ -19,6 +19,7 @@ class Sentence(TypedDict):
     end: int
     text: str  # on one line, as a model sees it
     title: str  # the document's title, then the headings down to the nearest
+    details: str  # the metadata fields that the user chose to show
     header: str  # a table row's column names
     passage: int  # the paragraph, list or table that holds it, counted over all the sources
     is_label: bool  # a heading or a table's header, which the sentences under it carry with them

@@ -9,10 +9,13 @@ ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252", "gb180
 
 
 def read_text(path: Path) -> str:
+    return decoded(path.read_bytes(), str(path))
+
+
+def decoded(data: bytes, name: str) -> str:
     """With no byte order mark, and with \\n for every line ending."""
-    data = path.read_bytes()
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS, no_match_encoding=None)
     try:
         return data.decode(found["encoding"] or "unknown").replace("\r\n", "\n").replace("\r", "\n")
     except (LookupError, UnicodeError):
-        raise ValueError(f"{path} is not text in an encoding that igfd reads. Save it as UTF-8 text.") from None
+        raise ValueError(f"{name} is not text in an encoding that igfd reads. Save it as UTF-8 text.") from None

@@ -2,13 +2,16 @@
 
 import json
 import math
+import socket
+import subprocess
 import threading
 import time
 from collections.abc import Callable
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import httpx
 import pytest
 import torch
 from langchain_core.language_models import BaseChatModel
@@ -121,11 +124,11 @@ def saying(*replies):
     return ScriptedModel(script=lambda _: next(rest, replies[-1]))
 
 
-def wait_until(condition, seconds=60):
+def wait_until(condition, seconds=60, pause=0.01):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline
-        time.sleep(0.01)
+        time.sleep(pause)
 
 
 def cut_off(text):
@@ -147,9 +150,37 @@ def json_server(respond):
         def log_message(self, *_):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with serving(Handler) as address:
+        yield f"{address}/v1"
+
+
+@contextmanager
+def serving(handler):
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}/v1"
+            yield f"http://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
+
+
+@contextmanager
+def server_process(command, folder, health):
+    """Yields the address of a real server on loopback, once its `health` path answers."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    address, log = f"http://127.0.0.1:{port}", folder / "log"
+    with log.open("w") as output:
+        server = subprocess.Popen([*command, "--host", "127.0.0.1", "--port", str(port)], stdout=output, stderr=output)
+
+    def is_ready():
+        assert server.poll() is None, log.read_text()
+        with suppress(httpx.TransportError):
+            return httpx.get(address + health, trust_env=False).is_success
+
+    try:
+        wait_until(is_ready, seconds=300, pause=0.3)
+        yield address
+    finally:
+        server.terminate()
+        server.wait()

@@ -6,6 +6,8 @@ from langchain_classic.chains import create_retrieval_chain
 from langchain_classic.retrievers import ContextualCompressionRetriever
 from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever
+from langchain_tests.integration_tests import ToolsIntegrationTests
+from langchain_tests.unit_tests import ToolsUnitTests
 from parts import WordScorer, cut_off, saying
 
 from igfd import IGFDCompressor, create_answer_chain, create_tool
@@ -31,6 +33,7 @@ def test_the_compressor_in_a_compression_retriever():
     spans = [{"start": 0, "end": 16, "gain": 16}, {"start": 30, "end": 49, "gain": 24}]
     expected = [Document("The mill is red.\nOla built the mill.", id="a7", metadata={"page": 3, "igfd_spans": spans})]
     assert retriever.invoke(QUESTION) == asyncio.run(retriever.ainvoke(QUESTION)) == expected
+    assert retriever.batch([QUESTION]) == list(retriever.stream(QUESTION)) == [expected]
     assert shelf.documents == DOCUMENTS
 
 
@@ -60,6 +63,17 @@ def test_the_answer_chain_in_a_retrieval_chain():
     assert [chunk["answer"] for chunk in chain.stream(inputs) if "answer" in chunk] == ["Ola"]
 
 
+def test_the_answer_chain_takes_the_history_and_one_call_s_settings():
+    llm = saying(QUESTION, "Answer: Ola")
+    chain = create_retrieval_chain(
+        Shelf(documents=DOCUMENTS), create_answer_chain(llm, WordScorer(), whole_result=True)
+    )
+    inputs = {"input": "Who built it?", "chat_history": [("user", "Is the mill red?")], "settings": {"samples": 1}}
+    [result] = [chunk["answer"] for chunk in chain.stream(inputs) if "answer" in chunk]
+    assert (result["sub_questions"], len(result["chains"])) == ([QUESTION], 1)
+    assert "sentences" not in result
+
+
 def test_the_answer_chain_with_no_answer():
     def run(reply, **options):
         chain = create_answer_chain(saying(reply), WordScorer(), **options)
@@ -78,3 +92,21 @@ def test_the_tool_gives_an_agent_the_answer_and_the_evidence():
     assert message.artifact["evidence"][0]["id"] == "a7"
     assert asyncio.run(tool.ainvoke({"question": QUESTION})) == message.content
     assert list(tool.args) == ["question"]
+
+
+class ShelfTool:
+    @property
+    def tool_constructor(self):
+        return create_tool(Shelf(documents=DOCUMENTS), saying("Answer: Ola"), WordScorer())
+
+    @property
+    def tool_invoke_params_example(self):
+        return {"question": QUESTION}
+
+
+class TestToolUnit(ShelfTool, ToolsUnitTests):
+    pass
+
+
+class TestToolIntegration(ShelfTool, ToolsIntegrationTests):
+    pass

@@ -50,6 +50,17 @@ def test_json_is_the_result_and_nothing_else():
     assert item["text"] == "The mill was built by Ola Berg."
 
 
+def test_standard_input_and_a_page_that_is_not_read_back(tmp_path):
+    piped = CliRunner().invoke(app, ["evidence", QUESTION, "-", "--html", "page.html"], input=NOTES.encode("utf-16"))
+    assert "The mill was built by Ola Berg. stdin:5" in piped.stdout
+    assert "stdin:5" in (tmp_path / "page.html").read_text(encoding="utf-8")
+
+    run = igfd("evidence", QUESTION, ".", "--html", "page.html", "--json")
+    assert [source["metadata"] for source in json.loads(run.stdout)["sources"]] == [{"source": "notes.md"}]
+    assert "Skipped: page.html is an earlier answer" in run.stderr
+    assert "notes.md:5" in (tmp_path / "page.html").read_text(encoding="utf-8")
+
+
 def test_a_document_cannot_style_or_control_the_terminal(notes):
     notes.write_text("The [bold]mill[/red] :smile: \x1b]0;title was built. " + "Long " * 40)
     output = igfd("evidence", QUESTION, "notes.md").stdout
@@ -70,9 +81,11 @@ def test_a_file_reads_the_same_however_it_was_saved(text, encoding, line_end, no
     [
         ([" ", "notes.md"], "The question is empty."),
         ([QUESTION, "missing.md"], "missing.md: No such file"),
-        ([QUESTION, "."], "Is a directory"),
         ([QUESTION, "picture.png"], "picture.png is not text"),
-        ([QUESTION, "report.pdf"], "report.pdf is not a text or Markdown file"),
+        ([QUESTION, "notes.md", "--html", "notes.md"], "would overwrite notes.md"),
+        ([QUESTION, ".", "--html", "notes.md"], "would overwrite notes.md"),
+        ([QUESTION, "notes.md", "--html", "no/page.html"], "in a folder that exists"),
+        ([QUESTION, "notes.md", "--scorer-url", "http://127.0.0.1:1/v1"], "scoring server needs the name"),
         ([QUESTION, "notes.md", "--samples", "many"], "samples should be a valid integer, not 'many'"),
         ([QUESTION, "notes.md", "--preset", "papr"], "Did you mean 'paper'?"),
         ([QUESTION, "notes.md", "--llm", "./no/model"], "Cannot load the model './no/model'"),

@@ -96,7 +96,7 @@ def test_a_model_s_own_seed_does_not_repeat_the_first_batch():
 
 def test_a_cut_off_decomposition_gives_way_to_the_text_and_is_not_kept():
     llm = saying(cut_off("- Who built?\n- The"), "- Who built?\n- The mill?")
-    graph = create_evidence_graph(llm, WordScorer(), decompose_question=True)
+    graph = create_evidence_graph(llm, WordScorer(), decompose_question=True, max_hops=1)
     assert graph.invoke(INPUTS)["sub_questions"] == ["Who built the mill?"]
     assert graph.invoke(INPUTS)["sub_questions"] == ["Who built?", "The mill?"]
 
@@ -164,6 +164,37 @@ def test_instructions_reach_the_reader():
     assert llm.prompts[0][0].text.endswith("Give {surnames} only.")
 
 
+def test_only_the_named_metadata_reaches_the_reader_and_it_tells_equal_sentences_apart():
+    llm = saying("Answer: Ola")
+    documents = [Document("Ola built it.", metadata={"year": year, "owner": "Secret"}) for year in (1840, 1910)]
+    ask(llm, INPUTS | {"documents": documents, "settings": {"show_metadata": ["year", "absent"]}})
+    assert "- (year: 1840) Ola built it.\n- (year: 1910) Ola built it." in last_task(llm)
+    assert "Secret" not in last_task(llm)
+
+
+@pytest.mark.parametrize(
+    ("rewrite", "asked"),
+    [
+        ("Who built the mill?", "Who built the mill?"),
+        ("I cannot help with such requests.", "Who built it?"),
+        (cut_off("Who built"), "Who built it?"),
+        ("", "Who built it?"),
+    ],
+)
+def test_a_follow_up_is_rewritten_before_anything_is_retrieved(rewrite, asked):
+    llm, queries = saying(rewrite, "Answer: Ola"), []
+    retriever = RunnableLambda(lambda query: queries.append(query) or [])
+    history = [("system", "A secret."), ("user", "Where is the mill?"), {"role": "assistant", "content": "In Culver."}]
+    inputs = INPUTS | {"question": "Who built it?", "chat_history": history}
+    result = ask(llm, inputs, preset="fast", retriever=retriever)
+    assert llm.prompts[0][-1].text == (
+        "Conversation:\n- User: Where is the mill?\n- Assistant: In Culver.\n\nLast question: Who built it?"
+    )
+    assert queries == result["sub_questions"] == [asked]
+    assert last_task(llm).endswith(asked)
+    assert result["usage"]["steps"]["rewrite"]["calls"] == 1
+
+
 def test_the_budget_bounds_the_other_sentences_and_the_result_counts_them():
     documents = [f"Filler number {n} is here." for n in range(400)] + ["The mill is red.", "Ola built the mill."]
 
@@ -202,7 +233,7 @@ def test_a_sentence_is_decomposed_once_for_any_number_of_questions():
 
 def test_retrieved_documents_follow_the_given_ones():
     retriever = RunnableLambda(lambda question: [Document(f"Found for {question}")])
-    graph = create_evidence_graph(scorer=WordScorer(), retriever=retriever)
+    graph = create_evidence_graph(scorer=WordScorer(), retriever=retriever, preset="fast")
     assert len(graph.invoke({"question": "Who?"})["sources"]) == 1
     sources = graph.invoke({"question": "Who?", "documents": ["Given."]})["sources"]
     assert [source.page_content for source in sources] == ["Given.", "Found for Who?"]
@@ -258,6 +289,10 @@ def test_async_calls_leave_the_loop_free_and_stop_when_cancelled():
         (INPUTS | {"documents": "text"}, TypeError, "not str. Put a single document in a list"),
         (INPUTS | {"documents": ["text", None]}, TypeError, r"documents\[1\] must be a string or a Document"),
         (INPUTS | {"settings": {"sample": 3}}, ValueError, "Unknown setting 'sample'. Did you mean 'samples'"),
+        (INPUTS | {"question": "Who? " * 2001}, ValueError, "10,005 characters, and the limit is 10,000"),
+        (INPUTS | {"documents": ["x" * 10**6] * 101}, ValueError, "the limit is 100,000,000"),
+        (INPUTS | {"chat_history": [7]}, TypeError, "'chat_history' must be a list of messages"),
+        (INPUTS | {"settings": {"show_metadata": "date"}}, ValueError, "show_metadata should be a valid list"),
         (INPUTS | {"settings": "fast"}, TypeError, "'settings' must be a dict"),
     ],
 )

@@ -128,6 +128,15 @@ def test_where_a_reply_ends(chat):
     assert chat.invoke(STORY, until=r"\S+ \S+ ").text == re.match(r"\S+ \S+ ", whole.text)[0]
 
 
+def test_a_stream_adds_up_to_the_reply(chat):
+    whole = chat.invoke(STORY, max_tokens=8)
+    first, *rest = chat.stream(STORY, max_tokens=8)
+    assert len(rest) >= 7
+    assert (sum(rest, first).text, sum(rest, first).usage_metadata) == (whole.text, whole.usage_metadata)
+    stop = " ".join(whole.text.split()[2:4])
+    assert "".join(chunk.text for chunk in chat.stream(STORY, stop=[stop])) == whole.text.partition(stop)[0]
+
+
 def test_callbacks_see_each_prompt_of_a_batch(chat):
     handler = UsageMetadataCallbackHandler()
     chat.generate([STORY, [HumanMessage("Count to fifty.")]], callbacks=[handler], max_tokens=2)

@@ -2,10 +2,7 @@
 
 import asyncio
 import json
-import socket
-import subprocess
 import sys
-import time
 from itertools import count
 from types import SimpleNamespace
 
@@ -14,7 +11,7 @@ import pytest
 from langchain_core.caches import InMemoryCache
 from langchain_core.globals import set_llm_cache
 from langchain_openai import ChatOpenAI
-from parts import SMALL, WordScorer, json_server
+from parts import SMALL, WordScorer, json_server, server_process
 from typer.testing import CliRunner
 
 from igfd import create_graph
@@ -28,27 +25,19 @@ INPUTS = {
 
 @pytest.fixture(scope="module")
 def real_server(tmp_path_factory):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    log = tmp_path_factory.mktemp("server") / "log"
-    command = [sys.executable, "-m", "transformers.cli.transformers", "serve", SMALL, "--host", "127.0.0.1"]
-    with log.open("w") as output:
-        server = subprocess.Popen([*command, "--port", str(port)], stdout=output, stderr=output)
-    try:
-        deadline = time.monotonic() + 300
-        while not is_listening(port):
-            assert server.poll() is None, log.read_text()
-            assert time.monotonic() < deadline, log.read_text()
-            time.sleep(0.2)
-        yield f"http://127.0.0.1:{port}/v1"
-    finally:
-        server.terminate()
-        server.wait()
+    command = [sys.executable, "-m", "transformers.cli.transformers", "serve", SMALL]
+    with server_process(command, tmp_path_factory.mktemp("server"), "/health") as address:
+        yield f"{address}/v1"
 
 
-def is_listening(port):
-    with socket.socket() as client:
-        return client.connect_ex(("127.0.0.1", port)) == 0
+def test_a_long_answer_streams_from_a_real_server(real_server):
+    llm = ChatOpenAI(model=SMALL, base_url=real_server, api_key="none", max_tokens=48)
+    graph = create_graph(llm, WordScorer(), answer_style="long")
+    events = list(graph.stream(INPUTS, stream_mode=["messages", "values"]))
+    result = events[-1][1]
+    assert "".join(event[0].content for mode, event in events if mode == "messages") == result["answer"]
+    assert "Ola Berg" in result["answer"]
+    assert result["usage"]["steps"]["sample"]["output_tokens"] > 0
 
 
 def test_the_paper_s_procedure_through_a_real_server_that_ignores_n(real_server, scorer):

@@ -26,6 +26,14 @@ def test_it_equals_the_local_scorer(scorer, monkeypatch):
     assert found == [pytest.approx(bits, abs=0.01) for bits in scorer.token_nll(PAIRS)]
 
 
+def test_a_server_that_rejects_the_request_is_refused_in_its_own_words():
+    with (
+        json_server(lambda _: (400, {"error": {"message": "echo is not supported"}})) as url,
+        pytest.raises(ValueError, match=r"cannot score given text.*echo is not supported"),
+    ):
+        ServerScorer(url, SMALL).nll(PAIRS)
+
+
 def test_a_server_that_scores_only_its_own_tokens_is_refused():
     with (
         json_server(lambda request: reply([-0.5] for _ in request["prompt"])) as url,

@@ -1,32 +1,22 @@
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping
 from typing import Any
 
-from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
+from langchain_core.runnables import Runnable, RunnableConfig
 
-from igfd.graph.factory import create_graph
+from igfd.graph.factory import Graph, create_graph
 from igfd.records import NO_ANSWER
+
+ChainInput = Mapping[str, Any]
 
 
 def create_answer_chain(
     llm: Any = None, scorer: Any = None, *, whole_result: bool = False, **options: Any
-) -> Runnable[Mapping[str, Any], Any]:
+) -> Runnable[ChainInput, Any]:
     """The runnable that `create_retrieval_chain` takes: `{"input", "context"}` in, the answer's text out.
 
     `options` are those of `create_graph`.
     """
-    graph = create_graph(llm, scorer, **options)
-
-    def output(result: Mapping[str, Any]) -> Any:
-        return result if whole_result else answer_text(result)
-
-    # The graph is invoked and not piped, since in a chain's stream it would yield each node's update.
-    def answer(inputs: Mapping[str, Any], config: RunnableConfig) -> Any:
-        return output(graph.invoke(_graph_input(inputs), config))
-
-    async def answer_async(inputs: Mapping[str, Any], config: RunnableConfig) -> Any:
-        return output(await graph.ainvoke(_graph_input(inputs), config))
-
-    return RunnableLambda(answer, answer_async, name="igfd_answer")
+    return AnswerChain(create_graph(llm, scorer, **options), whole_result)
 
 
 def answer_text(result: Mapping[str, Any]) -> str:
@@ -35,7 +25,48 @@ def answer_text(result: Mapping[str, Any]) -> str:
     return str(result["answer"] or NO_ANSWER["not_found"])
 
 
-def _graph_input(inputs: Mapping[str, Any]) -> Any:
+class AnswerChain(Runnable[ChainInput, Any]):
+    """A bare graph in a chain's stream would yield each node's update. This yields the answer's pieces."""
+
+    name = "igfd_answer"
+
+    def __init__(self, graph: Graph, whole_result: bool) -> None:
+        self._graph, self._whole_result = graph, whole_result
+        modes = ["values"] if whole_result else ["values", "messages"]
+        self._streamed: dict[str, Any] = {"stream_mode": modes, "output_keys": graph.output_channels}
+
+    def invoke(self, input: ChainInput, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
+        return self._rest(self._graph.invoke(_graph_input(input), config))
+
+    async def ainvoke(self, input: ChainInput, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
+        return self._rest(await self._graph.ainvoke(_graph_input(input), config))
+
+    def stream(self, input: ChainInput, config: RunnableConfig | None = None, **kwargs: Any) -> Iterator[Any]:
+        latest: dict[str, Any] = {}
+        for mode, latest[mode] in self._graph.stream(_graph_input(input), config, **self._streamed):
+            if mode == "messages":
+                yield latest[mode][0].content
+        if rest := self._rest(latest["values"], was_streamed="messages" in latest):
+            yield rest
+
+    async def astream(
+        self, input: ChainInput, config: RunnableConfig | None = None, **kwargs: Any
+    ) -> AsyncIterator[Any]:
+        latest: dict[str, Any] = {}
+        async for mode, latest[mode] in self._graph.astream(_graph_input(input), config, **self._streamed):
+            if mode == "messages":
+                yield latest[mode][0].content
+        if rest := self._rest(latest["values"], was_streamed="messages" in latest):
+            yield rest
+
+    def _rest(self, result: Mapping[str, Any], was_streamed: bool = False) -> Any:
+        if self._whole_result:
+            return result
+        return "" if was_streamed and result["answer"] else answer_text(result)
+
+
+def _graph_input(inputs: ChainInput) -> Any:
     if not (isinstance(inputs, Mapping) and {"input", "context"} <= inputs.keys()):
         raise ValueError("The answer chain takes {'input': the question, 'context': the documents}.")
-    return {"question": inputs["input"], "documents": inputs["context"], "settings": inputs.get("settings")}
+    optional = {key: inputs.get(key) for key in ("chat_history", "settings")}
+    return {"question": inputs["input"], "documents": inputs["context"], **optional}

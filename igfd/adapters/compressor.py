@@ -27,7 +27,7 @@ class IGFDCompressor(BaseDocumentCompressor):
     ) -> None:
         super().__init__()
         ungenerated: dict[str, Any] = {"decompose_question": False, "decompose_sentences": False} if llm is None else {}
-        if needy := [name for name in ungenerated if settings.get(name)]:
+        if needy := [name for name in ungenerated if settings.get(name) is True]:
             raise ValueError(f"{needy[0]} needs a model that generates. Give the compressor an llm.")
         if llm is None and scorer is None:
             scorer = DEFAULT_SCORER  # or the paper's preset would load the reader to score with

@@ -4,8 +4,8 @@ from typing import Annotated, Any
 from langchain_core.tools import BaseTool, StructuredTool
 
 from igfd.adapters.chain import answer_text
+from igfd.graph.evidence_steps import Retriever
 from igfd.graph.factory import create_graph
-from igfd.graph.steps import Retriever
 from igfd.nodes.material import presented_evidence
 from igfd.prompts.plain_text import quoted
 

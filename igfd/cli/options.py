@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import typer
 
@@ -17,6 +17,7 @@ MODEL_OPTIONS = {
     "llm": "The reader: a Hugging Face name or folder, or openai:NAME.",
     "base_url": "An OpenAI-compatible server that has the model named by --llm.",
     "scorer": "The scorer: a Hugging Face name or folder.",
+    "scorer_url": "A vLLM or SGLang server that has the model named by --scorer.",
     "device": "For local models: cpu, cuda, cuda:1, mps, or auto for several GPUs.",
     "dtype": "For local models: float32, bfloat16 or float16.",
     "quantize": "For local models: 8bit or 4bit.",
@@ -31,6 +32,7 @@ class Options:
     llm: str | None
     base_url: str | None
     scorer: str | None
+    scorer_url: str | None
     device: str | None
     dtype: str | None
     quantize: str | None
@@ -43,7 +45,7 @@ class Options:
         loading = {"device": self.device, "dtype": self.dtype, "quantize": self.quantize}
         return self.settings | {
             "llm": ModelName(self.llm, self.base_url, **loading),
-            "scorer": ModelName(self.scorer, **loading),
+            "scorer": ModelName(self.scorer, self.scorer_url, **loading),
             "preset": self.preset,
             "cache": self.cache and Path(self.cache),
         }
@@ -66,7 +68,12 @@ def with_options(command: Callable[..., None]) -> Callable[..., None]:
         *(_flag(name, str, text, "Models") for name, text in MODEL_OPTIONS.items()),
         _flag("preset", str, f"One of {', '.join(PRESETS)}.", "Settings").replace(default="default"),
         *(
-            _flag(name, bool if field.annotation is bool else str, field.description, "Settings")
+            _flag(
+                name,
+                bool if bool in (field.annotation, *get_args(field.annotation)) else str,
+                field.description,
+                "Settings",
+            )
             for name, field in Settings.model_fields.items()
         ),
     ]
@@ -79,6 +86,8 @@ def setting_value(name: str, flag: str | bool) -> Any:
     """A number, a truth value or none where the flag spells one. `Settings` judges the rest."""
     if isinstance(flag, bool) or name == "instructions":
         return flag
+    if name == "show_metadata":
+        return [field.strip() for field in flag.split(",")]
     try:
         return None if flag.lower() == "none" else json.loads("0" + flag if flag.startswith(".") else flag)
     except ValueError:

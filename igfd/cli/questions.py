@@ -10,40 +10,49 @@ from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 import igfd
 from igfd.cli.options import Options, with_options
-from igfd.cli.terminal import err, print_answer, print_evidence
+from igfd.cli.page import STATE_KEYS, is_page, page_of, result_of
+from igfd.cli.terminal import err, print_answer, print_evidence, warn
 
 Question = Annotated[str, typer.Argument(help="The question, in quotes.")]
-Paths = Annotated[list[Path], typer.Argument(help="Text or Markdown files.")]
+Paths = Annotated[
+    list[Path], typer.Argument(help="PDF, DOCX, HTML, Markdown or text files, folders, or - for standard input.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the whole result as JSON, and nothing else.")]
+Html = Annotated[Path | None, typer.Option(help="Also write a page that shows the evidence in its documents.")]
 
 ACTIVITIES = {
     "split": "Splitting sentences",
     "decompose_question": "Decomposing",
     "score": "Scoring sentences",
+    "next_hop": "Finding the next hop",
     "causal_prompt": "Preparing the reader",
     "sample": "Drawing chains of thought",
 }
 
 
 @with_options
-def ask(question: Question, paths: Paths, options: Options, as_json: AsJson = False) -> None:
+def ask(question: Question, paths: Paths, options: Options, as_json: AsJson = False, html: Html = None) -> None:
     """The answer, its votes and its evidence."""
-    _print(_run(igfd.create_graph, question, paths, options), as_json, print_answer, print_evidence)
+    _show(_run(igfd.create_graph, question, paths, options, html), as_json, html, print_answer, print_evidence)
 
 
 @with_options
-def evidence(question: Question, paths: Paths, options: Options, as_json: AsJson = False) -> None:
+def evidence(question: Question, paths: Paths, options: Options, as_json: AsJson = False, html: Html = None) -> None:
     """The evidence alone."""
-    _print(_run(igfd.create_evidence_graph, question, paths, options), as_json, print_evidence)
+    _show(_run(igfd.create_evidence_graph, question, paths, options, html), as_json, html, print_evidence)
 
 
-def _run(create: Callable[..., Any], question: str, paths: list[Path], options: Options) -> dict[str, Any]:
+def _run(
+    create: Callable[..., Any], question: str, paths: list[Path], options: Options, html: Path | None
+) -> dict[str, Any]:
     import asyncio
 
-    from igfd.cli.files import read_document
+    from igfd.cli.files import read_documents
     from igfd.graph.inputs import checked_question
 
-    inputs = {"question": checked_question(question), "documents": [read_document(path) for path in paths]}
+    if html:
+        _check_output(html, paths)
+    inputs = {"question": checked_question(question), "documents": read_documents(paths, warn)}
     columns = SpinnerColumn(), TextColumn("{task.description}"), TimeElapsedColumn()
     with Progress(*columns, console=err, transient=True, disable=not err.is_terminal) as progress:
         task = progress.add_task("Loading models")
@@ -51,7 +60,9 @@ def _run(create: Callable[..., Any], question: str, paths: list[Path], options: 
 
         async def follow() -> dict[str, Any]:
             result: dict[str, Any] = {}
-            events = graph.astream(inputs, stream_mode=["tasks", "values"], output_keys=graph.output_channels)
+            events = graph.astream(
+                inputs, stream_mode=["tasks", "values"], output_keys=[*graph.output_channels, *STATE_KEYS]
+            )
             async for mode, event in events:
                 if mode == "values":
                     result = event
@@ -62,10 +73,22 @@ def _run(create: Callable[..., Any], question: str, paths: list[Path], options: 
         return asyncio.run(follow())  # where Ctrl-C cancels the steps in every thread
 
 
-def _print(result: dict[str, Any], as_json: bool, *printers: Callable[[dict[str, Any]], None]) -> None:
+def _check_output(html: Path, paths: list[Path]) -> None:
+    """Before the slow part."""
+    if html.is_dir() or not html.resolve().parent.is_dir():
+        raise ValueError(f"--html needs the name of a file in a folder that exists, not {html}.")
+    is_input = html.is_file() and any(html.resolve().is_relative_to(path.resolve()) for path in paths)
+    if is_input and not is_page(html):
+        raise ValueError(f"--html would overwrite {html}, which is one of the documents. Give another name.")
+
+
+def _show(state: dict[str, Any], as_json: bool, html: Path | None, *printers: Callable[[dict[str, Any]], None]) -> None:
+    result = result_of(state)
     if as_json:
         fields = {"id", "page_content", "metadata"}
         print(json.dumps(result | {"sources": [source.model_dump(include=fields) for source in result["sources"]]}))
-        return
-    for printer in printers:
-        printer(result)
+    else:
+        for printer in printers:
+            printer(result)
+    if html:
+        page_of(state).save(html)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,16 +11,33 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from igfd.records import NO_ANSWER
+from igfd.records import NO_ANSWER, Evidence
 
+LINE_BREAK = re.compile(r"\r\n?|[\f\v\x85]")
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 out = Console(highlight=False)
 err = Console(stderr=True, highlight=False)
 
 
+def printable(text: str) -> str:
+    return CONTROLS.sub("\ufffd", LINE_BREAK.sub("\n", text))
+
+
 def plain(text: str, style: str = "") -> Text:
-    return Text(CONTROLS.sub("\ufffd", text), style)
+    return Text(printable(text), style)
+
+
+def warn(message: str) -> None:
+    err.print(plain(message, "yellow"), soft_wrap=True)
+
+
+def place_of(item: Evidence, sources: Sequence[Any]) -> str:
+    """An item's file, with its page or else its line."""
+    metadata = item["metadata"]
+    name = metadata.get("source") or metadata.get("title") or f"document {item['document'] + 1}"
+    line = sources[item["document"]].page_content.count("\n", 0, item["start"]) + 1
+    return f"{name}, page {metadata['page']}" if "page" in metadata else f"{name}:{line}"
 
 
 @contextmanager
@@ -64,8 +81,7 @@ def print_evidence(result: Mapping[str, Any]) -> None:
     table.add_column("Bits", justify="right")
     table.add_column("Evidence", overflow="fold")
     for number, item in enumerate(result["evidence"], start=1):
-        line = result["sources"][item["document"]].page_content.count("\n", 0, item["start"]) + 1
-        place = plain(f" {item['metadata']['source']}:{line}", "dim cyan")
+        place = plain(f" {place_of(item, result['sources'])}", "dim cyan")
         table.add_row(str(number), f"{item['gain']:.1f}", plain(" ".join(item["text"].split())) + place)
     out.print(table)
     counts = result["usage"]["sentences"]

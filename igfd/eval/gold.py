@@ -16,12 +16,13 @@ def numbered_fact(paragraphs: Sequence[tuple[str, Sequence[str]]], title: str, n
     ]
 
 
-def quoted_fact(passages: Sequence[Passage], quote: str) -> Fact:
+def places_of(quote: str, passages: Sequence[Passage]) -> Fact:
     pattern = re.compile(r"\s+".join(map(re.escape, quote.split())))
-    places = [
-        Span(index, *match.span()) for index, (_, text) in enumerate(passages) for match in pattern.finditer(text)
-    ]
-    if not places:
+    return [Span(index, *match.span()) for index, (_, text) in enumerate(passages) for match in pattern.finditer(text)]
+
+
+def quoted_fact(passages: Sequence[Passage], quote: str) -> Fact:
+    if not (places := places_of(quote, passages)):
         raise ValueError(f"the evidence {quote!r:.80} is in none of the documents. Copy the sentence exactly.")
     return places
 

@@ -41,7 +41,7 @@ def load_system(method: Method, llm: object, scorer: object, cache: Folder | Non
 
 
 def selection_generates(settings: Settings) -> bool:
-    return settings.decompose_question or settings.decompose_sentences
+    return settings.decompose_question is True or settings.decompose_sentences
 
 
 def _selector(method: Method, device: str | None) -> System:

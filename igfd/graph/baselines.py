@@ -5,21 +5,30 @@ from dataclasses import replace
 
 from langgraph.graph import END, START, StateGraph
 
-from igfd.graph.state import Input, Result, State
-from igfd.graph.steps import Steps, Update, settings_of
-from igfd.graph.wiring import Builder, add_nodes, add_sample_and_vote
+from igfd.graph.node import Node
+from igfd.graph.state import Input, Result, State, Update, settings_of
+from igfd.graph.steps import Steps
+from igfd.graph.wiring import Builder, add_nodes, add_sample_and_vote, has_text
 from igfd.nodes.material import passages
 from igfd.prompts.reading import Layout, Reading
 
 ONE_CHAIN = {"samples": 1, "temperature": 0}
 # What sets a baseline apart from the preset, and all the settings that any of them reads.
 BASELINE_SETTINGS = {"cot-no-context": ONE_CHAIN, "cot": ONE_CHAIN, "cot-sc": {}}
-READING_SETTINGS = {"instructions", "samples", "temperature", "seed", "max_tokens", "stop_when_settled"}
+READING_SETTINGS = {
+    "instructions",
+    "show_metadata",
+    "samples",
+    "temperature",
+    "seed",
+    "max_tokens",
+    "stop_when_settled",
+}
 
 
 def cot_wiring(steps: Steps) -> Builder:
     graph = _wiring(steps, steps.split, "plain")
-    graph.add_conditional_edges("split", lambda state: bool(state["sentences"]), {True: "prompt", False: END})
+    graph.add_conditional_edges("split", Node(has_text), {True: "prompt", False: END})
     return graph
 
 

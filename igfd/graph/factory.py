@@ -9,10 +9,11 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
 from igfd.graph.baselines import BASELINE_SETTINGS, BASELINES
+from igfd.graph.evidence_steps import Retriever
 from igfd.graph.models import Models
 from igfd.graph.settings import Settings, settings_for, unknown
 from igfd.graph.state import Input, State
-from igfd.graph.steps import Retriever, Steps
+from igfd.graph.steps import Steps
 from igfd.graph.wiring import Builder, evidence_wiring, igfd_wiring
 from igfd.models.cache import Cache
 from igfd.scorers.base import Scorer

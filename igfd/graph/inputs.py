@@ -4,10 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from langchain_core.documents import Document
+from langchain_core.messages import BaseMessage, convert_to_messages
 
 from igfd.prompts.plain_text import one_line
 
 EXAMPLE = "graph.invoke({'question': 'Who signed it?', 'documents': ['Some text.']})"
+MAX_QUESTION_CHARACTERS = 10_000  # each sentence is scored against all of it
+MAX_TEXT_CHARACTERS = 100_000_000
 
 
 def checked_question(question: object) -> str:
@@ -17,6 +20,11 @@ def checked_question(question: object) -> str:
         raise TypeError(f"The question must be a string, not {type(question).__name__}.")
     if not question.strip():
         raise ValueError("The question is empty. Give the text of a question.")
+    if len(question) > MAX_QUESTION_CHARACTERS:
+        raise ValueError(
+            f"The question has {len(question):,} characters, and the limit is {MAX_QUESTION_CHARACTERS:,}. "
+            "Put the text that it is about in the documents."
+        )
     return one_line(question)
 
 
@@ -28,7 +36,24 @@ def checked_documents(documents: object) -> list[Document]:
             f"'documents' must be a list of strings or Documents, not {type(documents).__name__}. "
             "Put a single document in a list."
         )
-    return [_document(document, index) for index, document in enumerate(documents)]
+    checked = [_document(document, index) for index, document in enumerate(documents)]
+    if (size := sum(len(document.page_content) for document in checked)) > MAX_TEXT_CHARACTERS:
+        raise ValueError(
+            f"The documents have {size:,} characters, and the limit is {MAX_TEXT_CHARACTERS:,}. "
+            "Index them, and give the graph a retriever."
+        )
+    return checked
+
+
+def checked_history(history: Any) -> list[BaseMessage]:
+    """What the user and the assistant said."""
+    try:
+        messages = convert_to_messages([history] if isinstance(history, str) and history else history or [])
+    except (TypeError, ValueError, NotImplementedError):
+        raise TypeError(
+            "'chat_history' must be a list of messages, such as [('user', 'Who built it?'), ('assistant', 'Ola.')]."
+        ) from None
+    return [message for message in messages if message.type not in ("system", "tool") and message.text.strip()]
 
 
 def checked_changes(settings: object) -> Mapping[str, Any]:

@@ -67,9 +67,15 @@ class Models:
         return reader_for(LocalChatModel(_shared(choice.name or DEFAULT_READER, self._scorer), **choice.loading))
 
     def _load_scorer(self) -> Scorer:
+        choice = self._scorer_choice
+        if isinstance(choice, ModelName) and choice.base_url:
+            from igfd.scorers.server import ServerScorer
+
+            if not choice.name:
+                raise ValueError("A scoring server needs the name of one of its models, as in --scorer Qwen/Qwen3-8B.")
+            return ServerScorer(choice.base_url, choice.name)
         from igfd.scorers.huggingface import HFScorer
 
-        choice = self._scorer_choice
         if not isinstance(choice, ModelName):
             return HFScorer(choice)
         if choice.name is None and self._reader_scores and hasattr(self.reader, "weights"):

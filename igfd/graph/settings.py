@@ -14,7 +14,10 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, strict=True, extra="forbid", allow_inf_nan=False)
 
-    decompose_question: bool = Field(default=False, description="Split the question into atomic questions.")
+    decompose_question: bool | Literal["auto"] = Field(
+        default="auto", description="Split the question into sub-questions. auto does so when there is a retriever."
+    )
+    max_hops: int = Field(default=4, ge=1, le=9, description="The longest chain of sub-questions that is resolved.")
     decompose_sentences: bool = Field(default=False, description="Split each scored sentence into atomic ones.")
 
     titles: bool = Field(default=True, description="Give each sentence its title and headings.")
@@ -34,6 +37,7 @@ class Settings(BaseModel):
         default="auto", description="short is a voted phrase, long is prose with citations, and auto picks one."
     )
     instructions: str = Field(default="", description="Your own words, added to the reader's instructions.")
+    show_metadata: tuple[str, ...] = Field(default=(), strict=False, description="The fields that the models see.")
 
     samples: int = Field(default=5, ge=1, le=128, description="The chains to draw.")
     temperature: float = Field(default=0.5, ge=0, le=2, description="For the chains; every other call is greedy.")
@@ -58,9 +62,10 @@ class Settings(BaseModel):
 
 PRESETS = {
     "default": Settings(),
-    "fast": Settings(samples=1, temperature=0),
+    "fast": Settings(decompose_question=False, samples=1, temperature=0),
     "paper": Settings(
         decompose_question=True,
+        max_hops=1,
         decompose_sentences=True,
         titles=False,
         template="paper",
@@ -93,4 +98,6 @@ def _explained(error: ValidationError) -> str:
     if not (place := problems[0]["loc"]):
         return str(problems[0]["ctx"]["error"])
     needs = [problem["msg"].removeprefix("Input should be ") for problem in problems if problem["loc"][0] == place[0]]
-    return f"The setting {place[0]} should be {' or '.join(needs)}, not {problems[0]['input']!r}."
+    return (
+        f"The setting {place[0]} should be {' or '.join(needs).replace('tuple', 'list')}, not {problems[0]['input']!r}."
+    )

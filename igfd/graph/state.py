@@ -5,10 +5,14 @@ from typing import Annotated, Any, NotRequired
 
 from langchain_core.documents import Document
 from langgraph.channels import EphemeralValue
+from langgraph.types import Overwrite
 from typing_extensions import TypedDict
 
+from igfd.graph.settings import Settings
 from igfd.prompts.reading import Reading
 from igfd.records import Chain, Evidence, Scored, Sentence, Status, Usage, Vote, total_usage
+
+Update = dict[str, Any]
 
 
 def add_usage(old: Usage, new: Usage) -> Usage:
@@ -22,6 +26,7 @@ class Input(TypedDict):
     # Ephemeral, or a reused thread would fill in what a call leaves out from the call before.
     question: Annotated[str, EphemeralValue]
     documents: NotRequired[Annotated[list[Document | str], EphemeralValue]]
+    chat_history: NotRequired[Annotated[list[Any], EphemeralValue]]  # messages, in any form that LangChain takes
     settings: NotRequired[Annotated[dict[str, Any], EphemeralValue]]  # for this call only
 
 
@@ -40,12 +45,40 @@ class Result(EvidenceResult):
 
 
 class State(Input, Result):
-    asked: str  # the question, kept for the run
+    asked: str  # the question as it stands alone, kept for the run
     run_settings: dict[str, Any]
+    plan: list[str]  # the question's steps, in which #1 is the first one's answer
+    hop_answers: dict[str, str]  # by sub-question
+    hop: int
     sentences: list[Sentence]
     atoms: list[list[str]]  # for each sentence, if they were decomposed
     scores: list[list[Scored]]  # for each sub-question
     ranking: list[int]  # the scored sentences, best first
+    selected: int  # how many of those became evidence
     reading: Reading
     ballots: Annotated[list[str | None], add]
     drawn: int  # samples asked for, failed ones too
+
+
+def blank_state(question: str, settings: Settings, usage: Usage) -> Update:
+    """Sets every key, so that nothing of a thread's last run is left."""
+    lists = ("sources", "sentences", "plan", "atoms", "scores", "ranking", "evidence", "votes")
+    return {name: [] for name in lists} | {
+        "asked": question,
+        "run_settings": settings.model_dump(),
+        "sub_questions": [question],
+        "hop_answers": {},
+        "hop": 1,
+        "selected": 0,
+        "reading": None,
+        "chains": Overwrite([]),
+        "ballots": Overwrite([]),
+        "drawn": 0,
+        "answer": None,
+        "status": "not_found",
+        "usage": Overwrite(add_usage({"sentences": {"total": 0, "scored": 0, "shown": 0}}, usage)),
+    }
+
+
+def settings_of(state: State) -> Settings:
+    return Settings(**state["run_settings"])

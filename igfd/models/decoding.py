@@ -59,10 +59,15 @@ class Decoder:
     def _generate(self, prompts: Sequence[Tokens], sampling: Sampling, preamble: Tokens) -> list[list[Completion]]:
         completions = [self._begin(prompt, sampling) for prompt in prompts]
         for batch in self._batches(prompts, sampling):
-            with self.weights.lock, torch.inference_mode():
-                layout = self._layout([prompts[index] for index in batch], sampling, preamble)
-                self._decode(layout, [completions[index] for index in batch], sampling)
+            with self.weights.lock:
+                for _ in self._steps([prompts[i] for i in batch], [completions[i] for i in batch], sampling, preamble):
+                    pass
         return completions
+
+    def stream(self, prompt: Tokens, sampling: Sampling, preamble: Tokens = ()) -> Iterator[Completion]:
+        """One completion, after each of its tokens."""
+        group = self._begin(prompt, sampling)[:1]
+        return (group[0] for _ in self._steps([prompt], [group], sampling, preamble))
 
     def _begin(self, prompt: Tokens, sampling: Sampling) -> list[Completion]:
         room = sampling.max_tokens
@@ -101,13 +106,18 @@ class Decoder:
         common = preamble[: min(shared_length(preamble, prompt[:-1]) for prompt in prompts)]
         return TreeLayout(self.weights, prompts, self._prefilled(common) if common else None)
 
-    def _decode(self, layout: Layout, groups: list[list[Completion]], sampling: Sampling) -> None:
+    @torch.inference_mode()
+    def _steps(
+        self, prompts: list[Tokens], groups: list[list[Completion]], sampling: Sampling, preamble: Tokens
+    ) -> Iterator[None]:
+        layout = self._layout(prompts, sampling, preamble)
         active = [(row, completion) for row, group in enumerate(groups) for completion in group]
         while True:
             logits = layout.logits[[row for row, _ in active]]
             tokens = _choose(logits, sampling.temperature, [c.chance.random() for _, c in active])
             for (_, completion), token in zip(active, tokens, strict=True):
                 self._append(completion, token, sampling.until)
+            yield
             active = [(row, completion) for row, completion in active if not completion.finish_reason]
             if not active:
                 return

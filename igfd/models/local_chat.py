@@ -6,8 +6,9 @@ from typing import Any
 
 from langchain_core.callbacks import CallbackManagerForLLMRun, Callbacks
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage, BaseMessage
-from langchain_core.outputs import ChatGeneration, ChatResult, LLMResult
+from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
+from langchain_core.messages.ai import UsageMetadata
+from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult, LLMResult
 from pydantic import ConfigDict, Field, PrivateAttr
 
 from igfd.models.chat_template import ChatTemplate, Turn
@@ -70,10 +71,10 @@ class LocalChatModel(BaseChatModel):
         callbacks: Callbacks = None,
         **kwargs: Any,
     ) -> LLMResult:
-        if len(messages) == 1:
+        if len(messages) == 1 and kwargs.get("n", self.n) == 1:
             return super().generate(messages, stop, callbacks, **kwargs)
         # LangChain asks for one prompt after another. A copy decodes them all at the first, and hands them out.
-        together = self.model_copy(update={"cache": False})
+        together = self.model_copy(update={"cache": False, "disable_streaming": True})
         together._batch = self._results(messages, stop, kwargs)
         return BaseChatModel.generate(together, messages, stop, callbacks, **kwargs)
 
@@ -84,9 +85,25 @@ class LocalChatModel(BaseChatModel):
         run_manager: CallbackManagerForLLMRun | None = None,
         **kwargs: Any,
     ) -> ChatResult:
-        if unknown := kwargs.keys() - self._sampling_fields().keys() - {"stream"}:
-            raise TypeError(f"LocalChatModel takes {list(self._sampling_fields())}, not {sorted(unknown)}.")
         return next(self._batch or self._results([messages], stop, kwargs))
+
+    def _stream(
+        self,
+        messages: list[BaseMessage],
+        stop: list[str] | None = None,
+        run_manager: CallbackManagerForLLMRun | None = None,
+        **kwargs: Any,
+    ) -> Iterator[ChatGenerationChunk]:
+        [prompt], sampling, preamble = self._request([messages], stop, kwargs)
+        sent, held = 0, max(map(len, stop or [""]))
+        for completion in self._decoder.stream(prompt, sampling, preamble):
+            if completion.finish_reason:
+                last = AIMessageChunk(content=completion.text[sent:], usage_metadata=_usage(prompt, [completion]))
+                yield ChatGenerationChunk(message=last, generation_info=self._info(completion))
+            # Neither half of a character nor the start of a stop word may be sent.
+            elif (end := len(completion.text.rstrip("\ufffd")) - held) > sent:
+                yield ChatGenerationChunk(message=AIMessageChunk(content=completion.text[sent:end]))
+                sent = end
 
     def _sampling_fields(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in Sampling.__dataclass_fields__}
@@ -94,32 +111,37 @@ class LocalChatModel(BaseChatModel):
     def _results(
         self, conversations: list[list[BaseMessage]], stop: list[str] | None, overrides: dict[str, Any]
     ) -> Iterator[ChatResult]:
+        prompts, sampling, preamble = self._request(conversations, stop, overrides)
+        for prompt, group in zip(prompts, self._decoder.generate(prompts, sampling, preamble), strict=True):
+            # As with OpenAI, each choice carries the whole request's usage.
+            messages = [AIMessage(completion.text, usage_metadata=_usage(prompt, group)) for completion in group]
+            yield ChatResult(
+                generations=[
+                    ChatGeneration(message=message, generation_info=self._info(completion))
+                    for message, completion in zip(messages, group, strict=True)
+                ]
+            )
+
+    def _request(
+        self, conversations: list[list[BaseMessage]], stop: list[str] | None, overrides: dict[str, Any]
+    ) -> tuple[list[Tokens], Sampling, Tokens]:
+        if unknown := overrides.keys() - self._sampling_fields().keys() - {"stream"}:
+            raise TypeError(f"LocalChatModel takes {list(self._sampling_fields())}, not {sorted(unknown)}.")
         fields = {name: overrides.get(name, value) for name, value in self._sampling_fields().items()}
         ends = [*filter(None, [fields["until"]]), *(f"(?={re.escape(word)})" for word in stop or [])]
         fields["until"] = re.compile("|".join(ends)) if ends else None
-        sampling = Sampling(**fields)
         turns = [[_turn(message) for message in messages] for messages in conversations]
         prompts = [self._template.encode(conversation) for conversation in turns]
         preamble = self._template.encode([*turns[0][:-1], ("user", "")]) if len(turns[0]) > 1 else ()
-        for prompt, group in zip(prompts, self._decoder.generate(prompts, sampling, preamble), strict=True):
-            yield self._result(prompt, group)
+        return prompts, Sampling(**fields), preamble
 
-    def _result(self, prompt: Tokens, completions: list[Completion]) -> ChatResult:
-        written = sum(len(completion.tokens) for completion in completions)
-        # As with OpenAI, each choice carries the whole request's usage.
-        usage = {"input_tokens": len(prompt), "output_tokens": written, "total_tokens": len(prompt) + written}
-        return ChatResult(
-            generations=[
-                ChatGeneration(
-                    message=AIMessage(completion.text, usage_metadata=usage),
-                    generation_info={
-                        "finish_reason": completion.finish_reason,
-                        "model_name": self.weights.name,
-                    },
-                )
-                for completion in completions
-            ]
-        )
+    def _info(self, completion: Completion) -> dict[str, Any]:
+        return {"finish_reason": completion.finish_reason, "model_name": self.weights.name}
+
+
+def _usage(prompt: Tokens, completions: list[Completion]) -> UsageMetadata:
+    written = sum(len(completion.tokens) for completion in completions)
+    return {"input_tokens": len(prompt), "output_tokens": written, "total_tokens": len(prompt) + written}
 
 
 def _turn(message: BaseMessage) -> Turn:

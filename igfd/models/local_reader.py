@@ -24,6 +24,7 @@ class LocalReader(Reader):
         responses = generate(
             self.llm,
             prompts,
+            request.on_text,
             n=request.n,
             temperature=request.temperature,
             seed=request.seed_for(self.llm),

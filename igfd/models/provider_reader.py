@@ -76,7 +76,8 @@ class ProviderReader(Reader):
         while True:
             sent = {name: value for name, value in wanted.items() if value is not None and name not in rejected}
             try:
-                [response] = generate(self.llm, [prompt], **dict.fromkeys(SAMPLING_FIELDS) | sent | limits)
+                fields = dict.fromkeys(SAMPLING_FIELDS) | sent | limits
+                [response] = generate(self.llm, [prompt], request.on_text, **fields)
                 break
             except Exception as error:
                 if not (culprit := _rejected_field(error, sent)):

@@ -1,20 +1,22 @@
 """What the steps need of a chat model: n replies to each prompt, and what they cost."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import BaseMessage
 from langchain_core.outputs import ChatGeneration
-from langchain_core.runnables import ensure_config
+from langchain_core.runnables.config import ensure_config, merge_configs
 from langgraph.constants import TAG_NOSTREAM
 
 from igfd.models.cancellation import stop_if_cancelled
 from igfd.records import StepUsage
 
 Prompt = list[BaseMessage]
+Listener = Callable[[str], None]
 
 FINISH_KEYS = ("normalized_finish_reason", "finish_reason", "stop_reason", "done_reason")
 UNFINISHED = {"length", "max_tokens", "content_filter", "refusal", "safety"}
@@ -29,6 +31,7 @@ class Request:
     max_tokens: int | None = None  # the user's limit
     enough_tokens: int = 384  # where a local model is stopped if the user set no limit
     until: str | None = None  # a regular expression for a reply that is complete, where a local model stops
+    on_text: Listener | None = None  # is told a single reply so far, if the graph's caller streams messages
 
     def seed_for(self, llm: BaseChatModel) -> int | None:
         seed = getattr(llm, "seed", None) if self.seed is None else self.seed
@@ -56,14 +59,32 @@ class Reader(ABC):
     def count_tokens(self, texts: Sequence[str]) -> list[int]: ...
 
 
-def generate(llm: BaseChatModel, prompts: Sequence[Prompt], **fields: Any) -> list[list[ChatGeneration]]:
-    """One traced, unstreamed call of a copy of the model, with those of the fields that it has."""
+class _TextSoFar(BaseCallbackHandler):
+    raise_error = True
+
+    def __init__(self, listener: Listener) -> None:
+        self._listener, self._text = listener, ""
+
+    def on_llm_new_token(self, token: Any, *, chunk: Any = None, **kwargs: Any) -> None:
+        stop_if_cancelled()
+        self._text += chunk.text if chunk else token
+        self._listener(self._text)
+
+
+def generate(
+    llm: BaseChatModel, prompts: Sequence[Prompt], on_text: Listener | None, **fields: Any
+) -> list[list[ChatGeneration]]:
+    """One traced call of a copy of the model, with those of the fields that it has. Its tokens reach no stream."""
     stop_if_cancelled()
-    # A cache would answer every sampling call alike, and a stream would interleave the n choices.
-    cache = llm.cache if fields.get("temperature") == 0 else False
-    fields |= {"cache": cache, "disable_streaming": True, "streaming": False}
-    copy = llm.model_copy(update={name: value for name, value in fields.items() if has_field(llm, name)})
     config = ensure_config()
+    # A cache would answer every sampling call alike, and a stream would interleave the n choices.
+    fields["cache"] = llm.cache if fields.get("temperature") == 0 else False
+    if on_text:
+        fields["stream_usage"] = True
+        config = merge_configs(config, {"callbacks": [_TextSoFar(on_text)]})
+    else:
+        fields |= {"disable_streaming": True, "streaming": False}
+    copy = llm.model_copy(update={name: value for name, value in fields.items() if has_field(llm, name)})
     result = copy.generate(
         list(prompts), callbacks=config.get("callbacks"), tags=[TAG_NOSTREAM], metadata=config.get("metadata")
     )

@@ -18,6 +18,7 @@ def causal_reading(
     evidence: Sequence[Evidence],
     sentences: Sequence[Sentence],
     ranking: Sequence[int],
+    selected: int,
     reader: Reader,
     *,
     is_long: bool,
@@ -34,7 +35,7 @@ def causal_reading(
         supplementary=[],
         instructions=instructions,
     )
-    taken = set(locate(evidence, sentences))
+    taken = {*locate(evidence, sentences), *ranking[:selected]}  # evidence that a person struck out stays out
     others = [index for index in dict.fromkeys([*ranking, *range(len(sentences))]) if index not in taken]
     if context_tokens is not None:
         budget = _automatic_budget(reading, reader) if context_tokens == "auto" else context_tokens

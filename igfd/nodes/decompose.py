@@ -14,13 +14,13 @@ TEXTS_PER_CALL = 256  # what an error can cost before it is cached
 
 
 def decompose(
-    texts: Sequence[str], kind: Decomposition, reader: Reader, cache: Cache
+    texts: Sequence[str], kind: Decomposition, reader: Reader, cache: Cache, seed: int | None
 ) -> tuple[list[list[str]], StepUsage]:
     spent: list[StepUsage] = []
 
     def ask(missing: list[str]) -> list[list[str] | None]:
         enough = 64 + 4 * max(reader.count_tokens(missing))
-        replies, usage = reader.ask([kind.prompt(text) for text in missing], Request(enough_tokens=enough))
+        replies, usage = reader.ask([kind.prompt(text) for text in missing], Request(seed=seed, enough_tokens=enough))
         spent.append(usage)
         return [
             faithful_parts(text, reply.text) if reply.is_finished else None

@@ -12,13 +12,13 @@ COUNTED_AT_ONCE = 256
 def presented(sentence: Sentence, titles: bool, text: str | None = None) -> str:
     """A sentence, or an atom of it, with what it needs to be understood alone."""
     parts = (sentence["title"] if titles else "", sentence["header"], text or sentence["text"])
-    return ": ".join(filter(None, parts))
+    return (sentence["details"] and f"({sentence['details']}) ") + ": ".join(filter(None, parts))
 
 
 def locate(evidence: Sequence[Evidence], sentences: Sequence[Sentence]) -> list[int | None]:
     """Each item's sentence, by its place. One that a person added while the run was paused may have none."""
     places = {(sentence["document"], sentence["start"]): index for index, sentence in enumerate(sentences)}
-    return [places.get((item["document"], item["start"])) for item in evidence]
+    return [places.get((item.get("document", -1), item.get("start", -1))) for item in evidence]
 
 
 def presented_evidence(evidence: Sequence[Evidence], sentences: Sequence[Sentence], titles: bool) -> list[str]:

@@ -22,6 +22,7 @@ def information_gains(
     pairs = [
         scoring_pair(template, material, question)
         for question, sentences in zip(questions, candidates, strict=True)
+        if sentences
         for material in ("", *(atom for atoms in sentences.values() for atom in atoms))
     ]
     bits, usage = _token_bits(list(dict.fromkeys(pairs)), scorer, cache)
@@ -56,6 +57,6 @@ def _token_bits(pairs: list[Pair], scorer: Scorer, cache: Cache) -> tuple[dict[P
 
     # A pair seldom recurs outside a sweep, so scores are not worth keeping in memory.
     is_cached = cache.is_on_disk and scorer.identity is not None
-    values, hits = cache.fetch(scorer.identity, pairs, score) if is_cached else (score(pairs), 0)
+    values, hits = cache.fetch(scorer.identity, pairs, score) if is_cached or not pairs else (score(pairs), 0)
     usage = StepUsage(calls=int(hits < len(pairs)), pairs=len(pairs), cached=hits)
     return dict(zip(pairs, values, strict=True)), usage

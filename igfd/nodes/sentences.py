@@ -21,7 +21,7 @@ QUOTED_OR_STRAY = re.compile(r'((?<!\w)"(?=\S)[^"]{1,400}(?<=\S)")|"')
 CUTS = [re.compile(pattern) for pattern in (r"[.!?]\W?\s|[。！？]", r"[;:,]\s|[；，、]", r"\s")]
 
 
-def split_documents(documents: Sequence[Document]) -> list[Sentence]:
+def split_documents(documents: Sequence[Document], shown_fields: Sequence[str] = ()) -> list[Sentence]:
     sentences: list[Sentence] = []
     passage = -1
     for number, document in enumerate(documents):
@@ -29,6 +29,8 @@ def split_documents(documents: Sequence[Document]) -> list[Sentence]:
         # Spaces for line breaks and for what the splitter cannot encode, so that offsets hold.
         flat = NOT_TEXT.sub(" ", text)
         headings = {0: _label(str(document.metadata.get("title") or ""))}  # by level
+        shown = (name for name in shown_fields if document.metadata.get(name) not in (None, ""))
+        details = _label("; ".join(f"{name}: {document.metadata[name]}" for name in shown))
         header = ""
         blocks = find_blocks(text)
         for block, following in zip_longest(blocks, blocks[1:]):
@@ -46,6 +48,7 @@ def split_documents(documents: Sequence[Document]) -> list[Sentence]:
                     end=end,
                     text=one_line(text[start:end]),
                     title=title,
+                    details=details,
                     header=header if block.kind == "row" else "",
                     passage=passage,
                     is_label=_labels(block, following),

@@ -5,6 +5,7 @@ from functools import partial
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
+from igfd.prompts.answers import says_not_found
 from igfd.prompts.plain_text import quoted, visible_reply
 from igfd.prompts.reading import FROM_MATERIAL, Reading
 
@@ -18,10 +19,13 @@ ASKS_FOR_PROSE = re.compile(
     re.IGNORECASE,
 )
 # Code is matched first, to be left alone, and so are argv[1], x = [1, 2], [80, 443] and [2019].
+CODE = re.compile(r"```[\s\S]*?```|`[^`\n]*`")
 CITATION = re.compile(
-    r"(```[\s\S]*?```|`[^`\n]*`|(?:(?<=[a-zA-Z_])|= ?)\[[\d, ]{1,80}\])"
+    rf"({CODE.pattern}|(?:(?<=[a-zA-Z_])|= ?)\[[\d, ]{{1,80}}\])"
     r"|( ?)\[([1-9]\d\d|[1-9]\d?(?: ?[,;–-] ?\d\d?)*)\]"
 )
+UNFINISHED_END = re.compile(r"(?:\[[^]]{0,80}|<[^>\s]{0,8}|[a-zA-Z]{1,40})\Z")
+REFUSAL_CHARACTERS = 80  # by which an opening shows whether it says "not found"
 
 RULES = (
     f"{FROM_MATERIAL} Write one short paragraph, or a short list, in the language of the question. After each "
@@ -53,6 +57,15 @@ def parse_long_answer(reply: str, is_finished: bool, evidence_count: int) -> str
     """The reply, less any citation of evidence that does not exist."""
     text = visible_reply(reply) if is_finished else ""
     return CITATION.sub(partial(_valid_citations, evidence_count), text).strip() or None
+
+
+def settled_answer(reply: str, evidence_count: int) -> str:
+    """As much of an unfinished reply's answer as no later token can change."""
+    text = UNFINISHED_END.sub("", visible_reply(reply))
+    open_code = CODE.sub(lambda code: " " * len(code[0]), text).find("`")
+    answer = parse_long_answer(text[:open_code] if open_code >= 0 else text, True, evidence_count) or ""
+    is_cited = re.search(r"\[\d+\]", answer)
+    return answer if is_cited or (len(answer) > REFUSAL_CHARACTERS and not says_not_found(answer)) else ""
 
 
 def _valid_citations(evidence_count: int, match: re.Match[str]) -> str:

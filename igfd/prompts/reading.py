@@ -75,11 +75,11 @@ def reading_prompt(reading: Reading) -> list[BaseMessage]:
     rules = [SOURCES[layout], FORM, IF_ABSENT if has_material else "", reading["instructions"]]
     messages: list[BaseMessage] = [SystemMessage(" ".join(filter(None, rules)))]
     for question, material, chain in (e for e in EXAMPLES if has_material or e is not NOT_FOUND_EXAMPLE):
-        messages += [_task(layout, question, material, []), AIMessage(chain)]
-    return [*messages, _task(layout, reading["question"], reading["main"], reading["supplementary"])]
+        messages += [task(layout, question, material, []), AIMessage(chain)]
+    return [*messages, task(layout, reading["question"], reading["main"], reading["supplementary"])]
 
 
-def _task(layout: Layout, question: str, main: Sequence[str], supplementary: Sequence[str]) -> HumanMessage:
+def task(layout: Layout, question: str, main: Sequence[str], supplementary: Sequence[str]) -> HumanMessage:
     sections = {
         "causal": {"Supplementary material": supplementary, "Main material": main},
         "plain": {"Material": main},

@@ -1,12 +1,13 @@
 """Scores text on a vLLM or SGLang server, with only the tokenizer held locally."""
 
 import math
+import os
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from openai import OpenAI
+from openai import APIStatusError, OpenAI
 from transformers import AutoTokenizer
 
 from igfd.scorers.base import Pair, Scorer
@@ -14,15 +15,23 @@ from igfd.scorers.encoding import Encoded, encode
 
 PAIRS_PER_REQUEST = 64
 CONCURRENT_REQUESTS = 8
+ABLE_SERVERS = "vLLM and SGLang can; llama.cpp, Ollama and OpenAI cannot."
 
 
 class ServerScorer(Scorer):
     """`base_url` ends in /v1. `tokenizer` is a Hugging Face name or folder, if `model` is not one."""
 
     def __init__(
-        self, base_url: str, model: str, *, api_key: str = "none", tokenizer: str | None = None, timeout: float = 120
+        self,
+        base_url: str,
+        model: str,
+        *,
+        api_key: str | None = None,
+        tokenizer: str | None = None,
+        timeout: float = 120,
     ) -> None:
         self.model = model
+        api_key = api_key or os.environ.get("IGFD_SCORER_API_KEY") or "none"
         self._client = OpenAI(base_url=base_url, api_key=api_key, timeout=timeout)
         self._tokenizer = AutoTokenizer.from_pretrained(tokenizer or model, trust_remote_code=False)
         self._tokenizing = threading.Lock()
@@ -40,7 +49,14 @@ class ServerScorer(Scorer):
         prompts = [[*context, *continuation] for context, continuation in pairs]
         # The prompt is echoed with its log-probabilities. Not every server allows a reply of no tokens.
         body = {"model": self.model, "prompt": prompts, "echo": True, "logprobs": 1, "max_tokens": 1, "temperature": 0}
-        reply: Any = self._client.post("/completions", body=body, cast_to=object)
+        try:
+            reply: Any = self._client.post("/completions", body=body, cast_to=object)
+        except APIStatusError as error:
+            if error.status_code not in (400, 404, 405, 422, 501):
+                raise
+            raise ValueError(
+                f"The server cannot score given text with {self.model}: {error.message:.300}. {ABLE_SERVERS}"
+            ) from error
         echoed = {choice["index"]: (choice.get("logprobs") or {}).get("token_logprobs") for choice in reply["choices"]}
         bits = {}
         for index, (pair, prompt) in enumerate(zip(pairs, prompts, strict=True)):
@@ -48,7 +64,7 @@ class ServerScorer(Scorer):
             if len(values) - len(prompt) not in (0, 1):
                 raise ValueError(
                     f"The server gave {len(values)} log-probabilities for {len(prompt)} tokens, so it cannot score "
-                    "given text. vLLM and SGLang can; llama.cpp, Ollama and OpenAI cannot."
+                    f"given text. {ABLE_SERVERS}"
                 )
             bits[pair] = [-value / math.log(2) for value in values[len(pair[0]) : len(prompt)]]
         return bits

@@ -1,0 +1,13 @@
+"""The graphs that langgraph.json serves. The environment names their models."""
+
+import os
+from typing import Any
+
+from igfd.graph.factory import create_evidence_graph, create_graph
+from igfd.graph.models import ModelName
+
+_llm: Any = ModelName(os.environ.get("IGFD_LLM"), os.environ.get("IGFD_BASE_URL"))
+_scorer: Any = ModelName(os.environ.get("IGFD_SCORER"), os.environ.get("IGFD_SCORER_URL"))
+
+graph = create_graph(_llm, _scorer)
+evidence_graph = create_evidence_graph(_llm, _scorer)

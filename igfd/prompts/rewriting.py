@@ -1,0 +1,36 @@
+"""Asks for a follow-up question in words that need no conversation."""
+
+from collections.abc import Sequence
+
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+
+from igfd.prompts.plain_text import one_line, quoted, visible_reply
+
+RULES = (
+    "Rewrite the last question so that it can be understood without the conversation. Put names in place of "
+    'words such as "it" and "she", keep the language, and answer nothing. A question that already stands alone '
+    "stays as it is. Reply with the question only."
+)
+MILL = [HumanMessage("Who built Orm Mill?"), AIMessage("Ola Berg")]
+PUMP = [HumanMessage("How long is the warranty on the K40 pump?"), AIMessage("It is two years.")]
+EXAMPLES = [
+    (MILL, "Where was he born?", "Where was Ola Berg born?"),
+    (PUMP, "When did Tarn Bridge open?", "When did Tarn Bridge open?"),
+    (PUMP, "And the K20?", "How long is the warranty on the K20 pump?"),
+]
+
+
+def rewrite_prompt(question: str, history: Sequence[BaseMessage]) -> list[BaseMessage]:
+    messages: list[BaseMessage] = [SystemMessage(RULES)]
+    for conversation, follow_up, rewrite in EXAMPLES:
+        messages += [_task(follow_up, conversation), AIMessage(rewrite)]
+    return [*messages, _task(question, history)]
+
+
+def parse_rewrite(reply: str) -> str:
+    return one_line(visible_reply(reply).strip().partition("\n")[0])
+
+
+def _task(question: str, history: Sequence[BaseMessage]) -> HumanMessage:
+    turns = (f"\n- {'User' if turn.type == 'human' else 'Assistant'}: {quoted(turn.text)}" for turn in history)
+    return HumanMessage(f"Conversation:{''.join(turns)}\n\nLast question: {quoted(question)}")
