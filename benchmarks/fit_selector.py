@@ -5,33 +5,62 @@ selector's own, so the fit is repeated until it is fitted to its own mistakes.
 """
 
 import argparse
+from functools import partial
 from itertools import islice
 
 import numpy as np
 import torch
 
-from igfd import create_evidence_graph
 from igfd.eval import Subset, load_data
 from igfd.eval.examples import as_documents
+from igfd.eval.reference_selectors import CrossEncoder
+from igfd.graph.models import DEFAULT_SCORER
+from igfd.models.cache import Cache
 from igfd.nodes.linked import WEIGHTS, Signals, pick_order, token_gains
 from igfd.nodes.links import Links
+from igfd.nodes.material import presented
+from igfd.nodes.score import information_gains
+from igfd.nodes.sentences import split_documents
+from igfd.nodes.shortlist import LexicalIndex, distinct
+from igfd.nodes.words import words
+from igfd.scorers import HFScorer
 
 PICKS = 8
 ROUNDS = 3
 RIDGE = 0.3
 
 
-def prepared(graph, example, without_gain):
+def by_gain(scorer, cache, question, texts):
+    [scores], _ = information_gains([question], [dict(enumerate([text] for text in texts))], "passage", scorer, cache)
+    return token_gains(scores)
+
+
+def by_bm25(question, texts):
+    index = LexicalIndex(texts)
+    return np.stack([index.scores(word) for word in dict.fromkeys(words(question))], axis=1)
+
+
+def by_cross_encoder(encoder, question, texts):
+    """Its one score for a sentence is shared among the question's words, as BM25's is."""
+    logits, shares = np.array(encoder(question, texts)), by_bm25(question, texts) + 1e-3
+    return np.maximum(logits - logits.mean(), 0)[:, None] * shares / shares.sum(1, keepdims=True)
+
+
+def relevance_named(name, cache):
+    """Maps a question and texts to a table: what each text explains of each part of the question."""
+    if name == "gain":
+        return partial(by_gain, HFScorer(DEFAULT_SCORER), Cache(cache))
+    return by_bm25 if name == "bm25" else partial(by_cross_encoder, CrossEncoder(None))
+
+
+def prepared(example, relevance):
     """The signals of a question's sentences, and for each gold fact which sentences state it."""
-    inputs = {"question": example.question, "documents": as_documents(example.passages)}
-    state = graph.invoke(inputs, output_keys=["scores", "sentences"])
-    [scores], sentences = state["scores"], state["sentences"]
-    chosen = [scored["sentence"] for scored in scores]
+    sentences = split_documents(as_documents(example.passages))
+    texts = [presented(sentence, titles=True) for sentence in sentences]
+    chosen = distinct(texts)
     facts = [np.array([any(states(sentences[i], span) for span in fact) for i in chosen]) for fact in example.facts]
-    links = Links(example.question, chosen, sentences)
-    return Signals(links.question_words if without_gain else token_gains(scores), links), [
-        fact for fact in facts if fact.any()
-    ]
+    values = relevance(example.question, [texts[index] for index in chosen])
+    return Signals(values, Links(example.question, chosen, sentences)), [fact for fact in facts if fact.any()]
 
 
 def states(sentence, span):
@@ -77,20 +106,20 @@ def main():
     parser.add_argument("data", nargs="+", help="Data sets with gold evidence, as for igfd eval.")
     parser.add_argument("--limit", type=int, default=100, help="Questions from each.")
     parser.add_argument("--cache", default="runs/cache")
-    parser.add_argument("--without-gain", action="store_true", help="Match words by rarity in its place.")
+    parser.add_argument("--scores", choices=["gain", "bm25", "cross-encoder"], default="gain")
     arguments = parser.parse_args()
 
-    graph = create_evidence_graph(cache=arguments.cache)
+    relevance = relevance_named(arguments.scores, arguments.cache)
     subsets = [Subset(half="first", limit=arguments.limit, strip_titles=strip) for strip in (False, True)]
     sets = [load_data(source, subset, with_facts=True) for source in arguments.data for subset in subsets]
-    questions = [prepared(graph, example, arguments.without_gain) for data in sets for example in data.examples]
+    questions = [prepared(example, relevance) for data in sets for example in data.examples]
     weights = dict.fromkeys(WEIGHTS, 1.0)
     for _ in range(ROUNDS):
         weights = fitted(questions, weights)
     print(f"{len(questions)} questions: WEIGHTS = {weights}")
     for source in arguments.data:
         held_out = load_data(source, Subset(half="second"), with_facts=True)
-        questions = [prepared(graph, example, arguments.without_gain) for example in held_out.examples]
+        questions = [prepared(example, relevance) for example in held_out.examples]
         shares = " / ".join(f"{complete(questions, weights, size):.1%}" for size in (5, 10))
         print(f"{held_out.name}, second half, n = {len(questions)}: complete in the top 5 / 10: {shares}")
 
