@@ -5,16 +5,29 @@ from pathlib import Path
 import chardet
 
 # Left to choose among all single-byte code pages, the detector reads a short Windows-1252 text's £ as Greek.
-ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252", "gb18030", "big5hkscs", "cp932", "cp949"]
+ENCODINGS = [
+    "ascii",
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-32",
+    "cp1252",
+    "gb18030",
+    "big5hkscs",
+    "cp932",
+    "euc-jp",
+    "cp949",
+]
 
 
 def read_text(path: Path) -> str:
     return decoded(path.read_bytes(), str(path))
 
 
-def decoded(data: bytes, name: str) -> str:
-    """With no byte order mark, and with \\n for every line ending."""
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS, no_match_encoding=None)
+def decoded(data: bytes, name: str, is_declared: bool = False) -> str:
+    """With no byte order mark, and with \\n for every line ending. A page may declare any encoding."""
+    allowed = None if is_declared else ENCODINGS
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=allowed, no_match_encoding=None)
     try:
         return data.decode(found["encoding"] or "unknown").replace("\r\n", "\n").replace("\r", "\n")
     except (LookupError, UnicodeError):

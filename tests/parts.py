@@ -154,6 +154,28 @@ def json_server(respond):
         yield f"{address}/v1"
 
 
+def logprobs_reply(lists):
+    choices = [{"index": i, "text": "", "logprobs": {"token_logprobs": values}} for i, values in enumerate(lists)]
+    return 200, {"choices": choices[::-1]}
+
+
+def scoring_server(model):
+    """A stand-in for vLLM's completions endpoint."""
+
+    @torch.no_grad()
+    def echo(prompt):
+        values = model(torch.tensor([prompt])).logits[0].log_softmax(-1)
+        return [None, *(values[i, token].item() for i, token in enumerate(prompt[1:])), values[-1].max().item()]
+
+    return json_server(lambda request: logprobs_reply(map(echo, request["prompt"])))
+
+
+def completion(request):
+    choice = {"message": {"role": "assistant", "content": "Answer: Ola"}, "finish_reason": "stop"}
+    usage = {"prompt_tokens": 11, "completion_tokens": 7, "total_tokens": 18}
+    return 200, {"choices": [choice | {"index": index} for index in range(request.get("n", 1))], "usage": usage}
+
+
 @contextmanager
 def serving(handler):
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:

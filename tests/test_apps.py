@@ -3,21 +3,23 @@
 import asyncio
 import random
 
+import numpy as np
 import pytest
 from langchain_classic.chains import create_retrieval_chain
 from langchain_core.documents import Document
 from langchain_core.messages import AIMessageChunk
 from langchain_core.outputs import ChatGenerationChunk
 from langchain_core.runnables import RunnableLambda
+from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import START, StateGraph
 from parts import ScriptedModel, WordScorer, saying
 from typing_extensions import TypedDict
 
-from igfd import create_answer_chain, create_graph
+from igfd import IGFDCompressor, create_answer_chain, create_graph
 from igfd.prompts.long_answers import parse_long_answer, settled_answer
 
-DOCUMENTS = [Document("Ola built the mill. Soup is hot."), Document("Per built the mill, they say.")]
+DOCUMENTS = [Document("Ola built the mill. Soup is hot."), *[Document("Per built the mill, they say.")] * 2]
 INPUTS = {"question": "Who built the mill?", "documents": DOCUMENTS}
 THREAD = {"configurable": {"thread_id": "1"}}
 
@@ -117,3 +119,55 @@ def test_the_graph_is_a_node_of_another_with_its_own_context_and_checkpointer(tm
         for _ in range(2):
             result = parent.invoke(INPUTS | {"customer": "c7"}, THREAD, context={"samples": "theirs"})
             assert (result["answer"], result["customer"], len(result["evidence"])) == ("Ola", "c7", 3)
+
+
+def test_an_adapter_in_a_resumed_node_works_on_its_new_input():
+    compressor, texts = IGFDCompressor(WordScorer()), iter(["The old text.", "The new text."])
+
+    def look_up(_):
+        [kept] = compressor.compress_documents([Document(next(texts))], "Which text?")
+        if "old" in kept.page_content:
+            raise ConnectionError
+        return {"text": kept.page_content}
+
+    parent = StateGraph(dict).add_node(look_up).add_edge(START, "look_up").compile(InMemorySaver())
+    with pytest.raises(ConnectionError):
+        parent.invoke({}, THREAD)
+    assert parent.invoke(None, THREAD) == {"text": "The new text."}
+
+
+def test_a_retriever_s_own_model_and_numpy_scores_do_no_harm():
+    found = [Document("Ola built the mill.", metadata={"score": np.float32(0.5)})]
+    retriever = streaming("A better query.") | RunnableLambda(lambda _: found)
+    graph = create_graph(saying("Answer: Ola"), WordScorer(), retriever=retriever, checkpointer=InMemorySaver())
+    assert list(graph.stream({"question": "Who built the mill?"}, THREAD, stream_mode="messages")) == []
+    assert graph.get_state(THREAD).values["evidence"][0]["metadata"] == {"score": 0.5}
+
+
+async def test_many_graphs_whose_retrievers_run_graphs_do_not_deadlock():
+    compressor, everyone = IGFDCompressor(WordScorer()), asyncio.Barrier(140)
+
+    async def retrieve(question):
+        await everyone.wait()
+        return await compressor.acompress_documents(DOCUMENTS, question)
+
+    graph = create_graph(saying("Answer: Ola"), WordScorer(), retriever=RunnableLambda(retrieve), preset="fast")
+    results = await asyncio.wait_for(graph.abatch([{"question": "Who built the mill?"}] * 140), 120)
+    assert {result["answer"] for result in results} == {"Ola"}
+
+
+async def test_cancelling_a_call_cancels_its_retrieval():
+    began, ended = asyncio.Event(), asyncio.Event()
+
+    async def stall(_):
+        began.set()
+        try:
+            await asyncio.Event().wait()
+        finally:
+            ended.set()
+
+    graph = create_graph(saying(""), WordScorer(), retriever=RunnableLambda(stall))
+    call = asyncio.create_task(graph.ainvoke({"question": "Who?"}))
+    await began.wait()
+    call.cancel()
+    assert await asyncio.wait_for(ended.wait(), 60)

@@ -2,7 +2,10 @@ from pathlib import Path
 
 import docx
 import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 from fpdf import FPDF
+from parts import ROOT
 
 from igfd.cli import files
 from igfd.cli.files import read_documents
@@ -67,6 +70,72 @@ def test_html_gives_what_a_browser_shows(encoding, layout):
     page = f"<html><head><title>Shop</title><style>p {{}}</style><body>{layout.format(body)}"
     Path("pumps.html").write_text(page, encoding=encoding)
     assert sentences("pumps.html") == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        (
+            "<p>It holds 10<sup>6</sup> drops.<sup>2</sup> It is 3<sup>rd</sup>.",
+            ["It holds 10^6 drops.[^2]", "It is 3rd."],
+        ),
+        ("<!doctype html><title>Mill</title><main><p>Ada signed.</main><p>End.", ["Mill: Ada signed.", "Mill: End."]),
+        ("<blockquote>Rent is 950</blockquote><aside>12 came</aside>", ["Rent is 950", "12 came"]),
+        (
+            "<p>It was awarded to\nFjord Bygg\nAS in June.<p style='display:none'>No.",
+            ["It was awarded to Fjord Bygg AS in June."],
+        ),
+        (
+            "<table><tr><th>A<th>B<th>C<tr><td rowspan=3>a<td>1<td rowspan=2>c<tr><td>2<tr><td>3<td>d</table>",
+            [f"| A | B | C |: {row}" for row in ("| a | 1 | c |", "| a | 2 | c |", "| a | 3 | d |")],
+        ),
+    ],
+)
+def test_markup_changes_no_fact(page, expected):
+    Path("page.html").write_text(page)
+    assert sentences("page.html") == expected
+
+
+@pytest.mark.parametrize(("encoding", "text"), [("windows-1251", "Договор подписан."), ("iso-8859-2", "Łukasz żyje.")])
+def test_html_is_read_in_the_encoding_that_it_declares(encoding, text):
+    Path("page.html").write_text(f'<meta charset="{encoding}"><p>{text}', encoding=encoding)
+    assert sentences("page.html") == [text]
+
+
+def test_a_word_file_keeps_its_title_and_fields_and_names_what_is_left_out():
+    document = docx.Document()
+    document.add_heading("Lease", 0)
+    document.add_heading("Dates", 1)
+    paragraph = document.add_paragraph("Signed on ")._p
+    paragraph.append(parse_xml(f'<w:fldSimple {nsdecls("w")} w:instr="DATE"><w:r><w:t>3 May</w:t></w:r></w:fldSimple>'))
+    paragraph.append(parse_xml(f"<m:oMath {nsdecls('m')}><m:r><m:t>x</m:t></m:r></m:oMath>"))
+    document.add_picture(str(ROOT / "docs" / "page.png"))
+    document.save("lease.docx")
+    assert sentences("lease.docx") == ["Lease > Dates: Signed on 3 May"]
+    assert read("lease.docx")[1] == ["lease.docx has equations, which are left out. Save it as PDF to keep them."]
+
+
+def test_a_pdf_s_broken_words_are_mended():
+    write_pdf("notes.pdf", "The man-\nagement is well-\nknown. Management left.")
+    assert sentences("notes.pdf") == ["The management is well-known.", "Management left."]
+
+
+def test_what_was_typed_into_a_pdf_form_is_read():
+    def stream(text, more=""):
+        return f"<<{more}/Length {len(text)}>>\nstream\n{text}\nendstream"
+
+    fonts = "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
+    parts = [
+        "<</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[5 0 R]>>>>",
+        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 4 0 R{fonts}/Annots[5 0 R]>>",
+        stream("BT /F 12 Tf 50 700 Td (Tenant:) Tj ET"),
+        "<</Type/Annot/Subtype/Widget/FT/Tx/T(n)/V(Ada)/F 4/Rect[150 695 300 715]/AP<</N 6 0 R>>>>",
+        stream("BT /F 12 Tf 2 5 Td (Ada) Tj ET", f"/Type/XObject/Subtype/Form/BBox[0 0 150 20]{fonts}"),
+    ]
+    body = "".join(f"{number} 0 obj\n{part}\nendobj\n" for number, part in enumerate(parts, start=1))
+    Path("form.pdf").write_text(f"%PDF-1.4\n{body}trailer<</Root 1 0 R>>\n%%EOF")
+    assert sentences("form.pdf") == ["Tenant:", "Ada"]
 
 
 def test_a_folder_is_read_in_order_and_what_is_left_out_is_named():

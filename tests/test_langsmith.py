@@ -11,7 +11,7 @@ import langsmith
 import pytest
 from langchain_openai import ChatOpenAI
 from langsmith.schemas import Example
-from parts import WordScorer, json_server, saying, serving
+from parts import WordScorer, completion, json_server, saying, serving
 
 from igfd import create_graph
 from igfd.eval.langsmith import answer_evaluator, as_target, evidence_evaluator
@@ -52,12 +52,6 @@ def runs_in(requests):
     return runs
 
 
-def completion(request):
-    choice = {"message": {"role": "assistant", "content": "Answer: Ola"}, "finish_reason": "stop"}
-    usage = {"prompt_tokens": 11, "completion_tokens": 7, "total_tokens": 18}
-    return 200, {"choices": [choice | {"index": index} for index in range(request["n"])], "usage": usage}
-
-
 @pytest.mark.parametrize("is_async", [False, True])
 async def test_a_trace_is_one_tidy_tree_with_no_key(capture, is_async):
     with json_server(completion) as address, langsmith.tracing_context(enabled=True, client=capture.client):
@@ -74,7 +68,7 @@ async def test_a_trace_is_one_tidy_tree_with_no_key(capture, is_async):
     named = {run["name"]: run for run in runs.values()}
     top = named["scorer"]["outputs"]["top_sentences"]["Who built the mill?"]
     assert (top[0], len(top)) == ({"text": "Ola built the mill.", "gain": 24}, 10)
-    assert named["ChatOpenAI"]["outputs"]["llm_output"]["token_usage"]["total_tokens"] == 18
+    assert named["ChatOpenAI"]["extra"]["metadata"]["usage_metadata"]["total_tokens"] == 18
     assert named["vote"]["outputs"]["answer"] == "Ola"
     assert "Filler number 199" not in json.dumps([named[name] for name in ("split", "score", "select", "vote")])
     assert not any(KEY.encode() in request for request in capture.received)

@@ -29,6 +29,17 @@ def split(text, **metadata):
         (["Alice Smith 4410", "Bob Jones 4411", "Carl Eide 4412"], "\n"),
         (["10:01 The pump in the north hall was started", "10:02 The valve in the south hall was opened"], "\n"),
         (["```", "Still prose.", "And more."], "\n\n"),
+        (
+            ["Name Role Office Start", "Ada Okoro Chief Financial Officer Oslo 1998", "Lars Vik Chief Engineer 2004"],
+            "\n",
+        ),
+        (
+            ["name,role,office,started in the year", "Ada Okoro,chief of finance,Oslo,1998", "lars,clerk,Bergen,2004"],
+            "\n",
+        ),
+        (["THE GOODS ARE SOLD AS THEY ARE, WITHOUT ANY\nWARRANTY OF ANY KIND, EXPRESS OR\nIMPLIED."], " "),
+        (["Open on weekdays from nine until four o'clock", "Closed on all public holidays"], "  \n"),
+        (["**Ada signed.**", "Lars left.[^1]", "Ines came."], " "),
         (["# Pumps", "They need oil."], "\n"),
         (["Pumps", "They need oil."], "\n=====\n"),
         (['The 5" pipe broke.', "We left.", 'The 6" pipe held.'], " "),

@@ -8,6 +8,7 @@ from langchain_core.callbacks import Callbacks
 from langchain_core.documents import BaseDocumentCompressor, Document
 from pydantic import PrivateAttr
 
+from igfd.adapters import UNSAVED
 from igfd.graph.factory import Graph, create_evidence_graph
 from igfd.graph.models import DEFAULT_SCORER
 from igfd.graph.settings import Settings
@@ -31,7 +32,7 @@ class IGFDCompressor(BaseDocumentCompressor):
             raise ValueError(f"{needy[0]} needs a model that generates. Give the compressor an llm.")
         if llm is None and scorer is None:
             scorer = DEFAULT_SCORER  # or the paper's preset would load the reader to score with
-        self._graph = create_evidence_graph(llm, scorer, preset=preset, **settings | ungenerated)
+        self._graph = create_evidence_graph(llm, scorer, preset=preset, **UNSAVED | settings | ungenerated)
 
     def compress_documents(
         self, documents: Sequence[Document], query: str, callbacks: Callbacks = None

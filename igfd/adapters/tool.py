@@ -3,6 +3,7 @@ from typing import Annotated, Any
 
 from langchain_core.tools import BaseTool, StructuredTool
 
+from igfd.adapters import UNSAVED
 from igfd.adapters.chain import answer_text
 from igfd.graph.evidence_steps import Retriever
 from igfd.graph.factory import create_graph
@@ -24,7 +25,7 @@ def create_tool(
     **options: Any,
 ) -> BaseTool:
     """A tool for agents. Its message holds the answer and the evidence, and its artifact the whole result."""
-    graph = create_graph(llm, scorer, retriever=retriever, **options)
+    graph = create_graph(llm, scorer, retriever=retriever, **UNSAVED | options)
     keys = [*graph.output_channels, "sentences"]
 
     def ask(question: Question) -> tuple[str, Mapping[str, Any]]:

@@ -2,12 +2,12 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from langchain_core.documents import Document
 
-from igfd.cli.conversion import docx_text, html_text, pdf_pages
+from igfd.cli.conversion import Warn, docx_text, html_text, pdf_pages
 from igfd.cli.page import is_page
 from igfd.text_files import decoded
 
@@ -17,8 +17,6 @@ CONVERTERS = {".docx": docx_text, ".html": html_text, ".htm": html_text, ".xhtml
 # A folder also holds code, keys and data, which should not reach a hosted reader unasked.
 READ_IN_FOLDERS = {".pdf", ".txt", ".text", ".md", ".markdown", ".rst", *CONVERTERS}
 NOT_READ = {".doc", ".odt", ".rtf", ".pages", ".xls", ".xlsx", ".ppt", ".pptx", ".epub"}
-
-Warn = Callable[[str], None]
 
 
 def read_documents(paths: Sequence[Path], warn: Warn) -> list[Document]:
@@ -68,7 +66,7 @@ def _read_file(path: Path, warn: Warn) -> list[Document]:
         data = _limited(file.read(MAX_FILE_BYTES + 1), source)
     if suffix == ".pdf":
         return _read_pdf(data, source, warn)
-    text = CONVERTERS.get(suffix, decoded)(data, source)
+    text = CONVERTERS[suffix](data, source, warn) if suffix in CONVERTERS else decoded(data, source)
     if not text.strip():
         warn(f"{path} has no text.")
     return [Document(text, metadata={"source": source})]

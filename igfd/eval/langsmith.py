@@ -14,6 +14,7 @@ from langsmith.utils import tracing_is_enabled
 from igfd.eval.examples import Example, Passage, Span
 from igfd.eval.gold import places_of
 from igfd.eval.metrics import answer_scores, evidence_scores
+from igfd.graph.inputs import checked_documents
 
 Values = Mapping[str, Any]
 
@@ -42,7 +43,7 @@ def evidence_evaluator(outputs: Values, reference_outputs: Values) -> dict[str, 
     """`precision`, `recall`, `evidence_f1` and `complete`. A gold sentence that is in no source is not found."""
     if not (gold := reference_outputs.get("evidence")):
         return _feedback({})
-    passages = [Passage("", source.page_content) for source in outputs.get("sources", [])]
+    passages = [Passage("", source.page_content) for source in checked_documents(outputs.get("sources", []))]
     facts = [places_of(sentence, passages) for sentence in ([gold] if isinstance(gold, str) else gold)]
     selected = [Span(item["document"], item["start"], item["end"]) for item in outputs.get("evidence", [])]
     return _feedback(evidence_scores(Example("", "", passages, [], facts), selected))

@@ -1,5 +1,6 @@
 """The nodes up to the evidence. Each reads the state, calls its step and returns what changed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -43,7 +44,7 @@ class EvidenceSteps:
         history = checked_history(state.get("chat_history"))
         if history and (self.retriever or any(source.page_content.strip() for source in sources)):
             question, steps["rewrite"] = standalone_question(question, history, self.models.reader, settings.seed)
-        sources += self._retrieve([question], sources)
+        sources += self._retrieve([question], sources, settings)
         sentences = split_documents(sources, settings.show_metadata)
         return blank_state(question, settings, {"steps": steps, "sentences": {"total": len(sentences)}}) | {
             "sources": sources,
@@ -93,7 +94,7 @@ class EvidenceSteps:
         else:
             scorer, cache = self.models.scorer, self.models.cache
             gains = partial(information_gains, questions, candidates, settings.template, scorer, cache)
-            scores, usage = as_scorer_run(questions, state["sentences"], gains)
+            scores, usage = as_scorer_run(questions, state["sentences"], earlier, gains)
             steps = {"score": usage}
         return {
             "scores": [old + new for old, new in zip(earlier, scores, strict=True)],
@@ -130,19 +131,20 @@ class EvidenceSteps:
         """The sub-questions, with the documents that the new ones retrieve."""
         questions = list(dict.fromkeys(questions))
         new = [question for question in questions if question not in state["sub_questions"]]
-        if not (found := self._retrieve(new, state["sources"])):
+        if not (found := self._retrieve(new, state["sources"], settings_of(state))):
             return {"sub_questions": questions, "usage": usage}
         sources = state["sources"] + found
         sentences = split_documents(sources, settings_of(state).show_metadata)
         usage = usage | {"sentences": {"total": len(sentences)}}
         return {"sub_questions": questions, "sources": sources, "sentences": sentences, "usage": usage}
 
-    def _retrieve(self, questions: list[str], known: list[Document]) -> list[Document]:
-        """What the retriever finds that is not yet known. Metadata is not compared, as it may hold a query's score."""
-        seen, found = {_identity(document) for document in known}, []
+    def _retrieve(self, questions: list[str], known: list[Document], settings: Settings) -> list[Document]:
+        """What the retriever finds that is not yet known."""
+        identity = partial(_identity, settings.show_metadata)
+        seen, found = set(map(identity, known)), []
         for documents in batch_as_called(self.retriever, questions) if self.retriever else ():
-            found += [document for document in checked_documents(documents) if _identity(document) not in seen]
-            seen.update(map(_identity, found))
+            found += [document for document in checked_documents(documents) if identity(document) not in seen]
+            seen.update(map(identity, found))
         return found
 
 
@@ -150,8 +152,10 @@ def plan_of(state: State) -> Plan:
     return Plan(state["asked"], state["plan"], state["hop_answers"])
 
 
-def _identity(document: Document) -> tuple[str | None, str, str]:
-    return document.id, str(document.metadata.get("title")), document.page_content
+def _identity(shown_fields: Sequence[str], document: Document) -> tuple[str | None, ...]:
+    """Other metadata is not compared, as it may hold a query's score."""
+    fields = ("title", "source", "page", *shown_fields)
+    return document.id, document.page_content, *(str(document.metadata.get(name)) for name in fields)
 
 
 def _shortlists(state: State, questions: list[str]) -> list[list[int]]:

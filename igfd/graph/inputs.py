@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from langchain_core.documents import Document
 from langchain_core.messages import BaseMessage, convert_to_messages
 
@@ -64,7 +65,9 @@ def checked_changes(settings: object) -> Mapping[str, Any]:
 
 def _document(document: object, index: int) -> Document:
     if isinstance(document, Document):
-        return document
+        # A checkpoint cannot hold NumPy's numbers, which rerankers leave in the metadata.
+        plain = {name: value.item() for name, value in document.metadata.items() if isinstance(value, np.generic)}
+        return document.model_copy(update={"metadata": document.metadata | plain}) if plain else document
     if isinstance(document, str):
         return Document(document)
     if isinstance(document, Mapping) and "page_content" in document:  # as it arrives over HTTP

@@ -1,21 +1,25 @@
 """Gives a step that is written once both a sync and an async body."""
 
 import asyncio
+import sys
 from collections.abc import Callable
+from concurrent.futures import wait
 from contextvars import ContextVar
 from threading import Event
 from typing import Any, TypeVar
 
 from langchain_core.runnables import Runnable, RunnableConfig, ensure_config
 from langchain_core.runnables.config import ContextThreadPoolExecutor, run_in_executor, set_config_context
+from langgraph.constants import TAG_NOSTREAM
 
 from igfd.graph.state import State
-from igfd.models.cancellation import cancelled
+from igfd.models.cancellation import cancelled, stop_if_cancelled
 
 Output = TypeVar("Output")
 
 # The event loop's own pool has a few threads for each core, too few for calls that mostly wait on a server.
-_threads = ContextThreadPoolExecutor(max_workers=128, thread_name_prefix="igfd")
+# Any bound can deadlock, since a step's retriever may run steps too. Threads are only made when none is idle.
+_threads = ContextThreadPoolExecutor(max_workers=sys.maxsize, thread_name_prefix="igfd")
 _callers_loop: ContextVar[asyncio.AbstractEventLoop | None] = ContextVar("callers_loop", default=None)
 
 
@@ -44,6 +48,13 @@ class Node(Runnable[State, Output]):
 
 def batch_as_called(runnable: Runnable[str, Output], inputs: list[str]) -> list[Output]:
     """From a step, on the loop of an async caller: a retriever's client may be async only, and bound to that loop."""
-    if loop := _callers_loop.get():
-        return asyncio.run_coroutine_threadsafe(runnable.abatch(inputs), loop).result()
-    return runnable.batch(inputs)
+    unstreamed = RunnableConfig(tags=[TAG_NOSTREAM])  # it may call a model, whose tokens are no answer
+    if not (loop := _callers_loop.get()):
+        return runnable.batch(inputs, unstreamed)
+    future = asyncio.run_coroutine_threadsafe(runnable.abatch(inputs, unstreamed), loop)
+    try:
+        while wait([future], timeout=0.1).not_done and not future.cancelled():
+            stop_if_cancelled()
+        return future.result()
+    finally:
+        future.cancel()

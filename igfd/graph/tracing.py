@@ -27,8 +27,13 @@ def _changes(update: Mapping[str, Any]) -> dict[str, Any]:
 GIST = TracePolicy(process_inputs=_question, process_outputs=_changes)
 
 
-def as_scorer_run(questions: Sequence[str], sentences: Sequence[Sentence], score: Callable[[], Scoring]) -> Scoring:
-    """Calls `score` as one run that shows each question's top sentences."""
+def as_scorer_run(
+    questions: Sequence[str],
+    sentences: Sequence[Sentence],
+    earlier: Sequence[list[Scored]],
+    score: Callable[[], Scoring],
+) -> Scoring:
+    """Calls `score` as one run that shows each question's top sentences, with those of earlier hops."""
     run = get_callback_manager_for_config(ensure_config()).on_chain_start(None, {"questions": questions}, name="scorer")
     try:
         scores, usage = score()
@@ -38,9 +43,9 @@ def as_scorer_run(questions: Sequence[str], sentences: Sequence[Sentence], score
     tops = {
         question: [
             {"text": sentences[scored["sentence"]]["text"], "gain": round(scored["gain"], 2)}
-            for scored in by_gain(each)[:TRACED_SENTENCES]
+            for scored in by_gain(old + new)[:TRACED_SENTENCES]
         ]
-        for question, each in zip(questions, scores, strict=True)
+        for question, old, new in zip(questions, earlier, scores, strict=True)
     }
     run.on_chain_end({"top_sentences": tops, **usage})
     return scores, usage

@@ -18,6 +18,7 @@ from igfd.models.trie import Tokens
 from igfd.models.weights import Weights
 
 ROLES = {"human": "user", "ai": "assistant"}
+LANGCHAINS_OWN = {"stream", "tags", "metadata", "run_name", "run_id"}  # arguments that are not about sampling
 
 
 class LocalChatModel(BaseChatModel):
@@ -125,7 +126,7 @@ class LocalChatModel(BaseChatModel):
     def _request(
         self, conversations: list[list[BaseMessage]], stop: list[str] | None, overrides: dict[str, Any]
     ) -> tuple[list[Tokens], Sampling, Tokens]:
-        if unknown := overrides.keys() - self._sampling_fields().keys() - {"stream"}:
+        if unknown := overrides.keys() - self._sampling_fields().keys() - LANGCHAINS_OWN:
             raise TypeError(f"LocalChatModel takes {list(self._sampling_fields())}, not {sorted(unknown)}.")
         fields = {name: overrides.get(name, value) for name, value in self._sampling_fields().items()}
         ends = [*filter(None, [fields["until"]]), *(f"(?={re.escape(word)})" for word in stop or [])]

@@ -7,9 +7,9 @@ from typing import Any
 
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import BaseMessage
-from langchain_core.outputs import ChatGeneration
-from langchain_core.runnables.config import ensure_config, merge_configs
+from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.outputs import ChatGeneration, LLMResult
+from langchain_core.runnables.config import ensure_config, get_callback_manager_for_config
 from langgraph.constants import TAG_NOSTREAM
 
 from igfd.models.cancellation import stop_if_cancelled
@@ -71,23 +71,32 @@ class _TextSoFar(BaseCallbackHandler):
         self._listener(self._text)
 
 
+class _UsageOnce(BaseCallbackHandler):
+    """Each choice repeats the usage of its whole response, and a tracer would add them up."""
+
+    def on_llm_end(self, response: LLMResult, **kwargs: Any) -> None:
+        for choice in (choice for choices in response.generations for choice in choices[1:]):
+            if isinstance(message := getattr(choice, "message", None), AIMessage):
+                message.usage_metadata = None
+
+
 def generate(
     llm: BaseChatModel, prompts: Sequence[Prompt], on_text: Listener | None, **fields: Any
 ) -> list[list[ChatGeneration]]:
     """One traced call of a copy of the model, with those of the fields that it has. Its tokens reach no stream."""
     stop_if_cancelled()
     config = ensure_config()
+    callbacks = get_callback_manager_for_config({"callbacks": config.get("callbacks")})
+    callbacks.handlers.insert(0, _UsageOnce())
     # A cache would answer every sampling call alike, and a stream would interleave the n choices.
     fields["cache"] = llm.cache if fields.get("temperature") == 0 else False
     if on_text:
         fields["stream_usage"] = True
-        config = merge_configs(config, {"callbacks": [_TextSoFar(on_text)]})
+        callbacks.add_handler(_TextSoFar(on_text))
     else:
         fields |= {"disable_streaming": True, "streaming": False}
     copy = llm.model_copy(update={name: value for name, value in fields.items() if has_field(llm, name)})
-    result = copy.generate(
-        list(prompts), callbacks=config.get("callbacks"), tags=[TAG_NOSTREAM], metadata=config.get("metadata")
-    )
+    result = copy.generate(list(prompts), callbacks=callbacks, tags=[TAG_NOSTREAM], metadata=config.get("metadata"))
     return [[g for g in choices if isinstance(g, ChatGeneration)] for choices in result.generations]
 
 
@@ -103,7 +112,6 @@ def reply_of(generation: ChatGeneration) -> Reply:
 
 
 def usage_of(responses: Iterable[Sequence[ChatGeneration]]) -> StepUsage:
-    # Each choice of a response repeats the usage of the whole response.
     counts = [getattr(choices[0].message, "usage_metadata", None) or {} for choices in responses if choices]
     return StepUsage(
         calls=len(counts),

@@ -15,6 +15,8 @@ TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|: \t]+$")
 ITEM = re.compile(r"([-*+•◦▪–]|\d{1,3}[.)]|\d{1,3}(\.\d{1,3})+\.?(?=\s+[A-Z])|\(\w{1,4}\)|[a-z]\))\s+(?=\S)")
 LATER_NUMBER = re.compile(r"([2-9]|\d{2,3})\.\s")
 FIELD = re.compile(r"[A-Z][\w ./#-]{0,30}:\s")
+HARD_BREAK = re.compile(r"  [\r\n]+[A-Z\d]")  # Markdown's, before what may begin a sentence
+SEPARATED = re.compile(r"[^\W\d][,;]\w|\S\t+\S.*\t")  # as in a CSV or TSV file
 NARROWEST_PAGE = 36  # bytes, so that a Chinese character counts for more than a letter
 OPEN_ENDED = re.compile(r"(,|\b[a-z]{1,4}|\b[A-Z][a-z]{0,3}\.)$")
 
@@ -53,7 +55,8 @@ def find_blocks(text: str) -> list[Block]:
             else:
                 is_indented = text.endswith(("    ", "\t"), 0, start)
                 kind = "item" if is_indented and HEADING.match(line) else _kind(line, below, previous)
-            if previous and kind == "prose" and previous.kind in ("prose", "item") and _wraps(above, line, width):
+            runs_on = kind == "prose" and _wraps(above, line, width)
+            if previous and previous.kind in ("prose", "item") and runs_on and not HARD_BREAK.match(text, previous.end):
                 previous.end = end
             else:
                 opens = previous is None or "heading" in (kind, previous.kind)
@@ -97,5 +100,13 @@ def _wraps(above: str, line: str, width: int) -> bool:
         return False
     if above[:2].isdigit() and line[:2].isdigit():  # a log or a list of dates
         return False
+    if _is_record(above) and _is_record(line):
+        return False
     is_full = width >= NARROWEST_PAGE and len(above.encode(errors="replace")) > width / 2
     return line[0].islower() or is_full or bool(OPEN_ENDED.search(above[-6:]))
+
+
+def _is_record(line: str) -> bool:
+    """A row of a table that has lost its rules: separated values, or nothing but names and numbers."""
+    has_only_names = all(word[0].isupper() or not word[0].isalpha() for word in line.split()) and not line.isupper()
+    return not line.endswith((",", ".")) and (has_only_names or (bool(SEPARATED.search(line)) and line[0].isascii()))

@@ -17,6 +17,7 @@ MAX_LABEL_CHARACTERS = 600
 
 NOT_TEXT = re.compile(r"[\s\ud800-\udfff]")
 QUOTED_OR_STRAY = re.compile(r'((?<!\w)"(?=\S)[^"]{1,400}(?<=\S)")|"')
+CLOSING_MARKS = re.compile(r"(?<=[.!?])(?:[*_]{1,3}|\[\^\w{1,8}\])+(?= )")  # of emphasis or a footnote
 # Where to cut what is too long, best first.
 CUTS = [re.compile(pattern) for pattern in (r"[.!?]\W?\s|[。！？]", r"[;:,]\s|[；，、]", r"\s")]
 
@@ -79,6 +80,7 @@ def _sentence_spans(flat: str, block: Block) -> Iterator[tuple[int, int]]:
         offset = marker.end() if marker else block.start  # "1." is no sentence
         # The splitter never cuts between two quotation marks, even when they are inches.
         prose = QUOTED_OR_STRAY.sub(lambda match: match[1] or "″", flat[offset : block.end])
+        prose = CLOSING_MARKS.sub(lambda match: " " * len(match[0]), prose)
         for boundary in sentencex.get_sentence_boundaries("en", prose)[:-1]:
             yield start, (start := offset + boundary["end_index"])
     yield start, block.end

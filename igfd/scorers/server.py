@@ -31,6 +31,7 @@ class ServerScorer(Scorer):
         timeout: float = 120,
     ) -> None:
         self.model = model
+        self.identity = f"{model} with the tokenizer {tokenizer or model} at {base_url}"
         api_key = api_key or os.environ.get("IGFD_SCORER_API_KEY") or "none"
         self._client = OpenAI(base_url=base_url, api_key=api_key, timeout=timeout)
         self._tokenizer = AutoTokenizer.from_pretrained(tokenizer or model, trust_remote_code=False)
@@ -55,9 +56,11 @@ class ServerScorer(Scorer):
             if error.status_code not in (400, 404, 405, 422, 501):
                 raise
             raise ValueError(
-                f"The server cannot score given text with {self.model}: {error.message:.300}. {ABLE_SERVERS}"
+                f"The server refused to score with {self.model}: {error.message:.300}. Unless that is about the "
+                f"model's name or length, this server cannot score given text. {ABLE_SERVERS}"
             ) from error
-        echoed = {choice["index"]: (choice.get("logprobs") or {}).get("token_logprobs") for choice in reply["choices"]}
+        choices = reply.get("choices") or [] if isinstance(reply, dict) else []
+        echoed = {choice["index"]: (choice.get("logprobs") or {}).get("token_logprobs") for choice in choices}
         bits = {}
         for index, (pair, prompt) in enumerate(zip(pairs, prompts, strict=True)):
             values = echoed.get(index) or []
