@@ -69,7 +69,7 @@ def test_the_ablation_without_voting_draws_one_chain():
 )
 def test_the_rest_is_drawn_only_while_the_vote_is_undecided(replies, status, answer, votes):
     llm = saying(*replies)
-    result = ask(llm)
+    result = ask(llm, check_answers=False)
     assert (result["status"], result["answer"]) == (status, answer)
     assert [vote["count"] for vote in result["votes"]] == votes
     assert len(result["chains"]) == len(llm.prompts) == result["usage"]["steps"]["sample"]["calls"] == len(replies)

@@ -43,6 +43,7 @@ class Settings(BaseModel):
     temperature: float = Field(default=0.5, ge=0, le=2, description="For the chains; every other call is greedy.")
     seed: int | None = Field(default=None, description="Makes a local run repeat.")
     max_tokens: int | None = Field(default=None, ge=1, description="The longest chain.")
+    check_answers: bool = Field(default=True, description="Refuse an answer that the material does not support.")
     stop_when_settled: bool = Field(default=True, description="Skip samples that could not change the vote.")
 
     @model_validator(mode="before")
@@ -75,6 +76,7 @@ PRESETS = {
         context_tokens=None,
         answer_style="short",
         temperature=1,
+        check_answers=False,
         stop_when_settled=False,
     ),
 }

@@ -11,6 +11,7 @@ from igfd.graph.state import State, Update, settings_of
 from igfd.models.reader import Request
 from igfd.nodes.causal_prompt import causal_reading
 from igfd.nodes.sample import draw_chains, draw_long_answer
+from igfd.nodes.support import checked
 from igfd.nodes.vote import count_votes, status_of
 from igfd.prompts.long_answers import asks_for_prose
 
@@ -45,6 +46,8 @@ class Steps(EvidenceSteps):
         else:
             request = Request(n, settings.temperature, settings.seed, drawn, settings.max_tokens)
             chains, ballots, usage = draw_chains(state["reading"], reader, request, has_votes=bool(state["ballots"]))
+            if settings.check_answers and state["reading"]["layout"] == "causal":
+                chains, ballots, usage = checked((chains, ballots, usage), state["reading"], reader, settings.seed)
         return {
             "chains": chains,
             "ballots": ballots,

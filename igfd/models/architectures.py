@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+CPU_ATTENTION = "sdpa_igfd_cpu"
+
 # A layer that mixes tokens other than through masked attention (convolution, recurrence, ALiBi) is wrong on a
 # trie and raises nothing. So an architecture is packed only once it is listed, and the tests check each one.
 PACKABLE = frozenset(
@@ -33,7 +35,7 @@ PACKABLE = frozenset(
 
 def packable_length(config: Any) -> float:
     """The longest sequence that this model computes exactly on a trie."""
-    if config.model_type not in PACKABLE or config._attn_implementation not in ("sdpa", "eager"):
+    if config.model_type not in PACKABLE or config._attn_implementation not in ("sdpa", "eager", CPU_ATTENTION):
         return 0
     layer_types = getattr(config, "layer_types", None)
     is_sliding = layer_types is None or "sliding_attention" in layer_types

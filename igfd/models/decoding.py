@@ -15,7 +15,7 @@ from igfd.models.trie import Tokens, shared_length
 from igfd.models.weights import Weights
 
 # Every sequence of a trie is multiplied with all its keys, so the two are bounded together.
-CPU_BATCH = (4096, 48)  # prompt tokens, sequences
+CPU_BATCH = (8192, 48)  # prompt tokens, sequences
 ACCELERATOR_BATCH = (16384, 256)
 KEPT_PREAMBLES = 4
 THINK = "<think>"

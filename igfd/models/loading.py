@@ -12,6 +12,7 @@ import torch
 from huggingface_hub import try_to_load_from_cache
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig, PreTrainedModel
 
+from igfd.models.cpu_attention import speed_up_attention
 from igfd.models.cpu_linear import prepack
 from igfd.models.memory import has_memory_for
 from igfd.models.weights import Weights
@@ -116,6 +117,7 @@ def _load(name: str, device: Device, dtype: torch.dtype, quantize: str | None) -
         trust_remote_code=False,
     )
     prepack(model)
+    speed_up_attention(model)
     return Weights(model, AutoTokenizer.from_pretrained(name, trust_remote_code=False), _revision(name))
 
 

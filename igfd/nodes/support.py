@@ -1,0 +1,49 @@
+"""Finds the answers that a reader took from its memory or made up.
+
+Words alone cannot decide, since a sum or a translation is not in the material either. They only choose the answers
+that the reader is asked about.
+"""
+
+from igfd.models.reader import Reader, Request
+from igfd.nodes.sample import Drawn
+from igfd.nodes.shortlist import LexicalIndex
+from igfd.nodes.vote import count_votes, vote_key
+from igfd.nodes.words import names, stems
+from igfd.prompts.reading import Reading
+from igfd.prompts.support import says_from_memory, support_prompt
+from igfd.records import Chain, total_usage
+
+VERDICT_TOKENS = 4
+SMALL_READER_LINES = 5  # of the material, those nearest to the chain
+
+
+def checked(drawn: Drawn, reading: Reading, reader: Reader, seed: int | None) -> Drawn:
+    """An answer that the material does not support becomes a vote for "not in the documents"."""
+    chains, ballots, usage = drawn
+    question, lines = reading["question"], reading["main"] + reading["supplementary"]
+    known, asked = stems(" ".join(lines)), names(question.partition(" ")[2])  # any first word has a capital
+    is_off_topic = 2 * len(asked - known) > len(asked)
+
+    def is_in_doubt(answer: str) -> bool:
+        named = set() if vote_key(answer) in ("yes", "no") else names(answer)
+        return not named <= known if named else is_off_topic
+
+    doubted = {vote_key(answer): (answer, c["text"]) for c in chains if (answer := c["answer"]) and is_in_doubt(answer)}
+    votes = count_votes([ballot for ballot in ballots if ballot is None or vote_key(ballot) not in doubted])
+    if not doubted or (votes and 2 * votes[0]["count"] > len(ballots)):  # no verdict could change the winner
+        return drawn
+
+    def material(chain: str) -> list[str]:
+        if not (reader.is_small and lines):
+            return lines
+        return [lines[place] for place in LexicalIndex(lines).best(f"{question} {chain}", SMALL_READER_LINES)]
+
+    prompts = [support_prompt(question, material(chain), answer, is_off_topic) for answer, chain in doubted.values()]
+    replies, more = reader.ask(prompts, Request(seed=seed, enough_tokens=VERDICT_TOKENS))
+    refused = {key for key, [reply] in zip(doubted, replies, strict=True) if says_from_memory(reply.text)}
+
+    def kept(answer: str | None) -> str | None:
+        return None if answer is None or vote_key(answer) in refused else answer
+
+    chains = [Chain(text=chain["text"], answer=kept(chain["answer"])) for chain in chains]
+    return chains, list(map(kept, ballots)), total_usage(usage, more)
