@@ -1,0 +1,129 @@
+"""The manual's snippets run, on one small model, two questions and loopback servers."""
+
+import ast
+import json
+import re
+import runpy
+import shlex
+import shutil
+import sys
+from pathlib import Path
+from uuid import uuid4
+
+import pytest
+from fpdf import FPDF
+from langchain_core.documents import Document
+from langchain_core.runnables import RunnableLambda
+from langsmith.schemas import Example
+from parts import EXAMPLE_QUESTION, ROOT, SMALL, completion, json_server, scoring_server
+from typer.testing import CliRunner
+
+from igfd.cli import app
+from igfd.graph import models
+from igfd.graph.settings import PRESETS
+
+PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))]
+TEXT = "The mill was built by Ola Berg."
+MUSIQUE = {
+    "question": "Who built the mill?",
+    "answer": "Ola Berg",
+    "answer_aliases": [],
+    "answerable": True,
+    "paragraphs": [
+        {"idx": 0, "title": "Mill", "paragraph_text": TEXT, "is_supporting": True},
+        {"idx": 1, "title": "Soup", "paragraph_text": "Soup is hot.", "is_supporting": False},
+    ],
+}
+HOP = {"question": "Who built the mill?", "answer": "Ola Berg", "paragraph_support_idx": 0}
+DATA_SETS = ("hotpotqa", "2wiki", "musique", "musique_full", "sciq", "faitheval", "benchmarks/workplace")
+
+
+def page(name):
+    return (ROOT / name).read_text(encoding="utf-8")
+
+
+def snippets(language):
+    return [code for name in PAGES for code in re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)]
+
+
+def commands(*programs):
+    lines = (line.removeprefix("./run ") for code in snippets("sh") for line in code.replace("\\\n", "").splitlines())
+    return [line for line in lines if line.startswith(programs)]
+
+
+@pytest.fixture
+def scaled_down(tmp_path, monkeypatch, chat, scorer):
+    """Makes the files that the manual speaks of, and gives a function that puts our models and servers in a snippet."""
+    monkeypatch.chdir(tmp_path)
+    for folder in ("examples", "benchmarks", "configs"):
+        shutil.copytree(ROOT / folder, folder)
+    [record] = snippets("json")
+    Path("questions.jsonl").write_text(record)
+    Path("predictions.jsonl").write_text('{"id": "q1", "answer": "Berg"}')
+    records = (MUSIQUE | {"id": str(n), "question_decomposition": [HOP] * (2 + n % 2)} for n in range(4))
+    lines = "\n".join(map(json.dumps, records))
+    for name in (*DATA_SETS, "mismatched"):
+        Path(f"{name}.jsonl").write_text(lines)
+    Path("letters").mkdir()
+    for name in ("lease.md", "letters/a.txt"):
+        Path(name).write_text(TEXT)
+    pdf = FPDF()
+    pdf.add_page()
+    pdf.set_font("helvetica")
+    pdf.write(text=TEXT)
+    pdf.output("lease.pdf")
+
+    monkeypatch.setattr(models, "DEFAULT_READER", SMALL)
+    for name, preset in PRESETS.items():
+        monkeypatch.setitem(PRESETS, name, preset.changed({"max_tokens": 24, "samples": 1}))
+    with json_server(completion) as reader, scoring_server(scorer.weights.model) as scoring:
+        monkeypatch.setenv("OPENAI_API_KEY", "none")
+        for name in ("OPENAI_API_BASE", "OPENAI_BASE_URL"):
+            monkeypatch.setenv(name, reader)
+        swaps = {
+            r"HuggingFaceTB/SmolLM3-3B|HuggingFaceTB/SmolLM2-360M-Instruct": SMALL,
+            "http://localhost:8000/v1": reader,
+            "http://localhost:8001/v1": scoring,
+            r"(?<= )(hotpotqa|2wiki|musique)(?= )": r"\1.jsonl",
+            r"--config \S+": r"\g<0> musique.jsonl --llm openai:m",
+        }
+
+        def swapped(code):
+            for pattern, replacement in swaps.items():
+                code = re.sub(pattern, replacement, code)
+            return code
+
+        yield swapped
+
+
+@pytest.mark.parametrize("code", snippets("python"), ids=lambda code: code.splitlines()[-1][:40])
+def test_python_snippets_run(code, scaled_down, capsys):
+    question, gold = {"question": "Who built the mill?"}, {"answer": "Ola Berg"}
+    examples = [Example(id=uuid4(), dataset_id=uuid4(), inputs=question, outputs=gold)]
+    exec(scaled_down(code), {"retriever": RunnableLambda(lambda _: [Document(TEXT)]), "examples": examples})
+    assert capsys.readouterr().out.strip()
+
+
+@pytest.mark.parametrize("command", commands("igfd "))
+def test_commands_run(command, scaled_down):
+    run = CliRunner().invoke(app, shlex.split(scaled_down(command), comments=True)[1:])
+    assert run.exit_code == 0, run.stderr
+    assert run.stdout.strip()
+
+
+@pytest.mark.parametrize("command", commands("python benchmarks/"))
+def test_benchmarks_run(command, scaled_down, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", shlex.split(scaled_down(command.partition(">")[0]), comments=True)[1:])
+    runpy.run_path(sys.argv[0], run_name="__main__")
+    assert capsys.readouterr().out.strip()
+
+
+def test_the_readme_asks_the_example_s_question():
+    assert f'igfd ask "{EXAMPLE_QUESTION}" examples/harbour.md' in page("README.md")
+
+
+def test_the_table_of_settings_is_true():
+    rows = re.findall(r"(?m)^\| `(\w+)` \|(.*?)\|(.*?)\|(.*?)\|", page("docs/python.md").partition("## Settings")[2])
+    for column, preset in enumerate(PRESETS, start=1):
+        stated = {row[0]: ast.literal_eval((row[column].strip() or row[1]).strip(" `")) for row in rows}
+        assert stated == PRESETS[preset].model_dump()
