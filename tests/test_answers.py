@@ -123,7 +123,15 @@ def test_parsers_take_any_text(seed):
 
 
 @pytest.mark.parametrize(
-    "pair", [("The Beatles", "beatles."), ("5,120", "5120"), ("U.S.", "US"), ("Jean-Luc", "jean luc"), ("−3", "-3")]
+    "pair",
+    [
+        ("The Beatles", "beatles."),
+        ("5,120", "5120"),
+        ("U.S.", "US"),
+        ("Jean-Luc", "jean luc"),
+        ("−3", "-3"),
+        ("A. P. J. Kalam", "A.P.J. Kalam"),
+    ],
 )
 def test_spellings_of_one_answer(pair):
     assert vote_key(pair[0]) == vote_key(pair[1])

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from igfd.records import Status, Vote
 
-THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+IDLE_SEPARATOR = re.compile(r"(?<=\d),(?=\d{3}\b)|(?<=\b[^\W\d]\.) (?=[^\W\d]\.)")  # of thousands, or of initials
 # Punctuation that changes the answer: 1.5, 3/4, .22, -3, -$5, O-, A*, C#, 5%.
 MEANINGFUL = re.compile(r"((?<=\d)[-.,:/](?=\d)|(?<!\w)[-.](?=[$£€¥]?\.?\d)|(?<=\w)[-*](?!\S)|[#%])")
 POWER = re.compile(r"(?<=\d)[⁰¹²³⁴-⁹⁻]+")  # which normalising would turn into more digits
@@ -16,7 +16,7 @@ ARTICLE = re.compile(r"^(?:the|an?) (?=\w)")
 def vote_key(answer: str) -> str:
     """Equal for two spellings of one answer."""
     text = unicodedata.normalize("NFKC", POWER.sub(r"^\g<0>", answer)).casefold().replace("−", "-").replace("–", "-")
-    pieces = MEANINGFUL.split(THOUSANDS.sub("", text))
+    pieces = MEANINGFUL.split(IDLE_SEPARATOR.sub("", text))
     pieces[::2] = ("".join(map(_without_punctuation, piece)) for piece in pieces[::2])
     return ARTICLE.sub("", " ".join("".join(pieces).split())) or text
 
