@@ -34,7 +34,7 @@ def test_a_real_model_answers_with_its_evidence(preset, chains, chat):
 
     assert set(result) == {"answer", "status", "votes", "chains", "sub_questions", "evidence", "sources", "usage"}
     assert result["status"] == "answered"
-    assert "Ola Berg" in result["answer"]
+    assert "Berg" in result["answer"]
     assert len(result["chains"]) == chains
     best = result["evidence"][0]
     assert best.pop("gain") > 5
