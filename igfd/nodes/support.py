@@ -4,6 +4,8 @@ Words alone cannot decide, since a sum or a translation is not in the material e
 that the reader is asked about.
 """
 
+import re
+
 from igfd.models.reader import Reader, Request
 from igfd.nodes.sample import Drawn
 from igfd.nodes.shortlist import LexicalIndex
@@ -13,6 +15,9 @@ from igfd.prompts.reading import Reading
 from igfd.prompts.support import says_from_memory, support_prompt
 from igfd.records import Chain, total_usage
 
+# The first word of a sentence or of a listed choice has a capital without being a name.
+OPENING_WORD = re.compile(r"(?:^|(?<=[.?!:|)]) )\S+")
+OPENING_OF_PROSE = re.compile(r"^[A-Z][a-z]*(?= [a-z]+\b(?! [A-Z]))")
 VERDICT_TOKENS = 4
 SMALL_READER_LINES = 5  # of the material, those nearest to the chain
 
@@ -21,11 +26,11 @@ def checked(drawn: Drawn, reading: Reading, reader: Reader, seed: int | None) ->
     """An answer that the material does not support becomes a vote for "not in the documents"."""
     chains, ballots, usage = drawn
     question, lines = reading["question"], reading["main"] + reading["supplementary"]
-    known, asked = stems(" ".join(lines)), names(question.partition(" ")[2])  # any first word has a capital
+    known, asked = stems(" ".join(lines)), names(OPENING_WORD.sub(" ", question))
     is_off_topic = 2 * len(asked - known) > len(asked)
 
     def is_in_doubt(answer: str) -> bool:
-        named = set() if vote_key(answer) in ("yes", "no") else names(answer)
+        named = set() if vote_key(answer) in ("yes", "no") else names(OPENING_OF_PROSE.sub("", answer))
         return not named <= known if named else is_off_topic
 
     doubted = {vote_key(answer): (answer, c["text"]) for c in chains if (answer := c["answer"]) and is_in_doubt(answer)}
