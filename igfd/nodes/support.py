@@ -27,7 +27,7 @@ def checked(drawn: Drawn, reading: Reading, reader: Reader, seed: int | None) ->
     chains, ballots, usage = drawn
     question, lines = reading["question"], reading["main"] + reading["supplementary"]
     known, asked = stems(" ".join(lines)), names(OPENING_WORD.sub(" ", question))
-    is_off_topic = 2 * len(asked - known) > len(asked)
+    is_off_topic = len(asked - known) > max(len(asked) / 2, 1)  # one stray capital is too common to count
 
     def is_in_doubt(answer: str) -> bool:
         named = set() if vote_key(answer) in ("yes", "no") else names(OPENING_OF_PROSE.sub("", answer))
