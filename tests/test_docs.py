@@ -75,7 +75,7 @@ def scaled_down(tmp_path, monkeypatch, chat, scorer):
 
     monkeypatch.setattr(models, "DEFAULT_READER", SMALL)
     for name, preset in PRESETS.items():
-        monkeypatch.setitem(PRESETS, name, preset.changed({"max_tokens": 24, "samples": 1}))
+        monkeypatch.setitem(PRESETS, name, preset.changed({"max_tokens": 32, "samples": 1, "temperature": 0}))
     with json_server(completion) as reader, scoring_server(scorer.weights.model) as scoring:
         monkeypatch.setenv("OPENAI_API_KEY", "none")
         for name in ("OPENAI_API_BASE", "OPENAI_BASE_URL"):
