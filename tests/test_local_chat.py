@@ -11,7 +11,7 @@ from parts import ACCELERATORS, AWKWARD, SMALL, tiny_model, wait_until
 from transformers import AutoTokenizer
 
 from igfd import LocalChatModel
-from igfd.models import key_store, layouts, memory
+from igfd.models import key_store, memory, tree_layout
 from igfd.models.architectures import PACKABLE
 from igfd.models.chat_template import ChatTemplate
 from igfd.models.decoding import Decoder, Sampling
@@ -22,9 +22,10 @@ PROMPTS = [(5, 6, 7, 8, 9), (5, 6, 7, 8, 9, 10, 11), tuple(range(5, 30)), (5, 6,
 STORY = [HumanMessage("Write a story about a goat.")]
 
 
-def stock_greedy(model, prompt, count):
+def stock_greedy(model, prompt, count, **options):
     tokens = torch.tensor([prompt])
-    output = model.generate(tokens, attention_mask=torch.ones_like(tokens), do_sample=False, max_new_tokens=count)
+    mask = torch.ones_like(tokens)
+    output = model.generate(tokens, attention_mask=mask, do_sample=False, max_new_tokens=count, **options)
     return output[0, len(prompt) :].tolist()
 
 
@@ -34,7 +35,7 @@ def texts(result):
 
 @pytest.mark.parametrize("architecture", [*((name, {}) for name in sorted(PACKABLE)), *AWKWARD.values()], ids=str)
 def test_batched_decoding_equals_stock_generation(architecture, tokenizer, monkeypatch):
-    monkeypatch.setattr(layouts, "PREFILL_TOKENS", 7)
+    monkeypatch.setattr(tree_layout, "PREFILL_TOKENS", {"cpu": 7})
     monkeypatch.setattr(key_store, "SPARE_TOKENS", 5)
     model = tiny_model(architecture[0], vocab_size=200, **architecture[1])
     expected = [stock_greedy(model, prompt, 20) for prompt in PROMPTS]
@@ -66,6 +67,47 @@ def test_samples_follow_the_whole_distribution(tokenizer):
         assert abs(counts[token] - 4000 * probability) < 5 * math.sqrt(4000 * probability) + 1
 
 
+@pytest.mark.parametrize("temperature", [0, 0.7])
+def test_guessing_saves_passes_and_changes_no_token(temperature, scorer, monkeypatch):
+    text = "The harbour board met on Tuesday and agreed to dredge the outer channel before the winter storms."
+    prompt = tuple(scorer.weights.tokenizer(f"{text}\n{text}\nThe").input_ids)
+    sampling = Sampling(n=3, temperature=temperature, max_tokens=16, seed=0)
+
+    def drawn():
+        passes = []
+        with scorer.weights.model.register_forward_hook(lambda *_: passes.append(1)):
+            [group] = Decoder(scorer.weights).generate([prompt], sampling)
+        return [completion.tokens for completion in group], len(passes)
+
+    tokens, passes = drawn()
+    monkeypatch.setattr(tree_layout, "STEP_TOKENS", 1)
+    assert drawn() == (tokens, 16)
+    assert passes < (5 if temperature == 0 else 16)
+
+
+def test_a_guess_never_goes_past_the_last_position(tokenizer):
+    model = tiny_model("gpt2", vocab_size=200, max_position_embeddings=24)
+    prompt = tuple(range(5, 10)) * 4
+    [[completion]] = Decoder(Weights(model, tokenizer)).generate([prompt], Sampling())
+    assert completion.tokens == stock_greedy(model, prompt, 4)
+
+
+@pytest.mark.parametrize("contrast", [1e-9, 1.0])
+@pytest.mark.parametrize("model_type", ["llama", "bloom"])
+def test_contrast_equals_classifier_free_guidance(model_type, contrast, tokenizer):
+    model, other = tiny_model(model_type, vocab_size=200), (50, 6, 7)
+    guided = {"guidance_scale": 1 + contrast, "negative_prompt_ids": torch.tensor([other])} if contrast == 1 else {}
+    sampling = Sampling(max_tokens=12, contrast=contrast, contrast_with=other)
+    groups = Decoder(Weights(model, tokenizer)).generate(PROMPTS[:3], sampling)
+    assert [group[0].tokens for group in groups] == [stock_greedy(model, p, 12, **guided) for p in PROMPTS[:3]]
+
+
+@pytest.fixture
+def _without_guesses(monkeypatch):
+    monkeypatch.setattr(tree_layout, "STEP_TOKENS", 1)
+
+
+@pytest.mark.usefixtures("_without_guesses")
 @pytest.mark.parametrize("model_type", ["llama", "bloom"])
 def test_prompts_are_read_once_and_decoded_together(model_type, tokenizer):
     model, sizes = tiny_model(model_type), []
@@ -76,6 +118,7 @@ def test_prompts_are_read_once_and_decoded_together(model_type, tokenizer):
     assert sizes[1:] == [10, 10]
 
 
+@pytest.mark.usefixtures("_without_guesses")
 def test_samples_that_agree_are_computed_once(tokenizer):
     model, sizes = tiny_model("llama"), []
     model.get_input_embeddings().register_forward_pre_hook(lambda _, inputs: sizes.append(inputs[0].numel()))
@@ -83,6 +126,7 @@ def test_samples_that_agree_are_computed_once(tokenizer):
     assert sizes[1:] == [1, 1]
 
 
+@pytest.mark.usefixtures("_without_guesses")
 @pytest.mark.parametrize(("seed", "widest"), [(None, 5), (0, 1)])
 def test_waiting_calls_are_decoded_together_unless_they_must_repeat(seed, widest, tokenizer):
     model, sizes = tiny_model("llama", vocab_size=200), []

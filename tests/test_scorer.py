@@ -82,6 +82,18 @@ def test_any_budget_is_kept_and_exact(batch_tokens, attention, tokenizer):
     assert_exact(scorer)
 
 
+def test_a_context_longer_than_a_batch_is_computed_once(tokenizer):
+    model = tiny_model("llama")
+    shapes = record_inputs(model)
+    contexts = [f"{name} came to the mill. " * 50 for name in ("Ola", "Kari")]
+    pairs = [(context, f" Reply number {number} of five.") for context in contexts for number in range(5)]
+    scorer = HFScorer(model, tokenizer=tokenizer, batch_tokens=128)
+    scorer.token_nll(pairs)
+    assert max(rows * width for rows, width in shapes) == 128
+    assert sum(rows * width for rows, width in shapes) < sum(map(len, tokenizer(contexts).input_ids)) + 60
+    assert_exact(scorer, pairs)
+
+
 def test_logits_are_computed_only_where_a_continuation_is_predicted(tokenizer):
     model = tiny_model("llama")
     computed = []
@@ -131,9 +143,10 @@ def test_a_smaller_batch_follows_an_out_of_memory_error(error, tokenizer):
     assert_exact(scorer)
     assert scorer.batch_tokens < 2 * capacity
 
-    capacity = 3
+    capacity, kept = 0, scorer.batch_tokens
     with pytest.raises(type(error)):
         scorer.token_nll(PAIRS)
+    assert scorer.batch_tokens == kept
 
 
 @pytest.mark.parametrize(("quantize", "layer"), [("8bit", "Linear8bitLt"), ("4bit", "Linear4bit")])

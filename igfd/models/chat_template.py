@@ -15,7 +15,7 @@ Turn = tuple[str, str]  # (role, text)
 
 class ChatTemplate:
     def __init__(self, weights: Weights) -> None:
-        if not weights.tokenizer.chat_template:
+        if not (weights.tokenizer.chat_template or weights.has_encoder):
             raise ValueError(
                 f"{weights.name} has no chat template, so it cannot be the reader. "
                 "Use an instruction-tuned model, such as HuggingFaceTB/SmolLM2-360M-Instruct."
@@ -36,9 +36,12 @@ class ChatTemplate:
             return self._apply([first | {"content": f"{system['content']}\n\n{first['content']}"}, *rest])
 
     def _apply(self, messages: list[dict[str, Any]]) -> Tokens:
+        tokenizer = self._weights.tokenizer
         with self._weights.tokenizer_lock:
+            if not tokenizer.chat_template:  # Flan-T5 and its like were tuned on examples in plain text
+                return tuple(tokenizer("\n\n".join(each["content"] for each in messages), verbose=False).input_ids)
             return tuple(
-                self._weights.tokenizer.apply_chat_template(
+                tokenizer.apply_chat_template(
                     messages, add_generation_prompt=True, enable_thinking=False, return_dict=False
                 )
             )

@@ -3,14 +3,15 @@
 import random
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from typing import Any, Literal
 
 import torch
 
-from igfd.models.layouts import Layout, RowLayout, TreeLayout
+from igfd.models.layouts import ContrastLayout, EncoderLayout, Layout, RowLayout
 from igfd.models.merging import Merger
+from igfd.models.tree_layout import TreeLayout
 from igfd.models.trie import Tokens, shared_length
 from igfd.models.weights import Weights
 
@@ -28,6 +29,8 @@ class Sampling:
     max_tokens: int = 512
     seed: int | None = None
     until: re.Pattern[str] | None = None  # a reply ends with the first match
+    contrast: float = 0.0  # a in (1 + a) * logits - a * the logits after the prompt `contrast_with`
+    contrast_with: Tokens = ()
 
 
 @dataclass
@@ -69,6 +72,14 @@ class Decoder:
         group = self._begin(prompt, sampling)[:1]
         return (group[0] for _ in self._steps([prompt], [group], sampling, preamble))
 
+    def last_state(self, prompt: Tokens, preamble: Tokens = ()) -> list[float]:
+        """The final hidden state from which the reply's first token is predicted."""
+        states: list[torch.Tensor] = []
+        head = self.weights.model.get_output_embeddings()
+        with self.weights.lock, head.register_forward_pre_hook(lambda _, given: states.append(given[0][0, -1])):
+            self._layout([prompt], Sampling(max_tokens=1), preamble)
+        return states[-1].tolist()
+
     def _begin(self, prompt: Tokens, sampling: Sampling) -> list[Completion]:
         room = sampling.max_tokens
         if self.weights.max_length:
@@ -101,6 +112,12 @@ class Decoder:
             yield batch
 
     def _layout(self, prompts: list[Tokens], sampling: Sampling, preamble: Tokens) -> Layout:
+        if sampling.contrast:
+            twins = [each for prompt in prompts for each in (prompt, sampling.contrast_with)]
+            pairs = self._layout(twins, replace(sampling, contrast=0), preamble)
+            return ContrastLayout(pairs, len(prompts), sampling.contrast)
+        if self.weights.has_encoder:
+            return EncoderLayout(self.weights, prompts)
         if not self._is_packable(prompts, sampling):
             return RowLayout(self.weights, prompts)
         common = preamble[: min(shared_length(preamble, prompt[:-1]) for prompt in prompts)]
@@ -111,20 +128,22 @@ class Decoder:
         self, prompts: list[Tokens], groups: list[list[Completion]], sampling: Sampling, preamble: Tokens
     ) -> Iterator[None]:
         layout = self._layout(prompts, sampling, preamble)
-        active = [(row, completion) for row, group in enumerate(groups) for completion in group]
-        while True:
-            logits = layout.logits[[row for row, _ in active]]
-            tokens = _choose(logits, sampling.temperature, [c.chance.random() for _, c in active])
-            for (_, completion), token in zip(active, tokens, strict=True):
+        ready = [(row, completion) for row, group in enumerate(groups) for completion in group]
+        waiting: list[tuple[tuple[int, int], Completion]] = []
+        while ready:
+            logits = layout.logits[[row for row, _ in ready]]
+            tokens = _choose(logits, sampling.temperature, [c.chance.random() for _, c in ready])
+            for (_, completion), token in zip(ready, tokens, strict=True):
                 self._append(completion, token, sampling.until)
             yield
-            active = [(row, completion) for row, completion in active if not completion.finish_reason]
-            if not active:
-                return
-            # Samples that agree so far are one sequence.
-            rows: dict[tuple[int, int], int] = {}
-            active = [(rows.setdefault((row, c.tokens[-1]), len(rows)), c) for row, c in active]
-            layout.extend([parent for parent, _ in rows], [token for _, token in rows])
+            # A token is drawn as it would be with no guess, so guessing changes the speed alone.
+            moves = [((row, c.tokens[-1]), c) for row, c in ready if not c.finish_reason]
+            ready = [(layout.guessed[move], c) for move, c in moves if move in layout.guessed]
+            waiting += ((move, c) for move, c in moves if move not in layout.guessed)
+            if waiting and not ready:
+                rows: dict[tuple[int, int], int] = {}  # samples that agree so far are one sequence
+                ready, waiting = [(rows.setdefault(move, len(rows)), c) for move, c in waiting], []
+                layout.extend([parent for parent, _ in rows], [token for _, token in rows])
 
     def _append(self, completion: Completion, token: int, until: re.Pattern[str] | None) -> None:
         completion.tokens.append(token)

@@ -34,5 +34,5 @@ class KeyStore(DynamicLayer):
         return keys[..., read, :], values[..., read, :]
 
 
-def new_cache(layers: int) -> Cache:
-    return Cache(layers=[KeyStore() for _ in range(layers)])
+def new_cache(config: Any) -> Cache:
+    return Cache(layers=[KeyStore() for _ in range(config.num_hidden_layers)])

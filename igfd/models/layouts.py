@@ -1,80 +1,30 @@
-"""Two ways to hold a batch of growing sequences in a KV cache. Each reads a prompt once for all its samples."""
+"""Ways to hold a batch of growing sequences in a KV cache. Each reads a prompt once for all its samples."""
 
-import copy
-from collections.abc import Sequence
-from typing import Any, Protocol
+from collections.abc import Mapping, Sequence
+from typing import Protocol
 
 import torch
-from transformers import DynamicCache
+from transformers import DynamicCache, EncoderDecoderCache
 
-from igfd.models.key_store import new_cache
-from igfd.models.trie import Tokens, Trie, visibility
+from igfd.models.trie import Tokens
 from igfd.models.weights import Weights
 
-ALL = slice(None)
-PREFILL_TOKENS = 384  # a forward pass's worth, which bounds the mask and the activations
+Guessed = Mapping[tuple[int, int], int]
 
 
 class Layout(Protocol):
     logits: torch.Tensor  # for each sequence's next token
 
-    def extend(self, parents: Sequence[int], tokens: Sequence[int]) -> None:
-        """The new sequences are `parents`, each with one token more. A parent may repeat, or be dropped."""
-
-
-class TreeLayout:
-    """One row that holds a trie, so that the keys of a shared prefix are computed, stored and read once."""
-
-    def __init__(self, weights: Weights, prompts: Sequence[Tokens], prefilled: Any = None) -> None:
-        self.weights = weights
-        layers = weights.model.config.num_hidden_layers
-        self.cache: Any = new_cache(layers) if prefilled is None else copy.deepcopy(prefilled)
-        trie = Trie()
-        for prompt in prompts:
-            trie.add(prompt)
-        ends = weights.tensor(trie.subtree_ends())
-        tips, origins = weights.tensor([path[-1] for path in trie.paths]).unique(return_inverse=True)
-        logits = []
-        for start in range(self.cache.get_seq_length(), len(trie), PREFILL_TOKENS):
-            stop = start + PREFILL_TOKENS
-            wanted = tips[(start <= tips) & (tips < stop)] - start
-            # Branches that ended before this chunk are left out, or the cost would be quadratic in the batch.
-            [live] = (ends[:stop] > start).nonzero(as_tuple=True)
-            visible = visibility(ends[:stop], start)[:, live]
-            logits.append(self._forward(trie.tokens[start:stop], trie.depths[start:stop], visible, wanted, live))
-        self.logits = torch.cat(logits)[origins]
-        self.lengths = [len(prompt) for prompt in prompts]
-        self.visible = torch.zeros(len(prompts), len(trie), dtype=torch.bool, device=ends.device)
-        for row, path in zip(self.visible, trie.paths, strict=True):
-            row[path] = True
+    @property
+    def guessed(self) -> Guessed:
+        """For a sequence and a next token that has been computed already, the sequence that they make."""
+        return {}
 
     def extend(self, parents: Sequence[int], tokens: Sequence[int]) -> None:
-        positions = [self.lengths[parent] for parent in parents]
-        self.lengths = [position + 1 for position in positions]
-        itself = torch.eye(len(tokens), dtype=torch.bool, device=self.visible.device)
-        self.visible = torch.cat([self.visible[list(parents)], itself], dim=1)
-        self.logits = self._forward(tokens, positions, self.visible, torch.arange(len(tokens)))
-
-    def _forward(
-        self,
-        tokens: Sequence[int],
-        positions: Sequence[int],
-        visible: torch.Tensor,
-        wanted: torch.Tensor,
-        keys: torch.Tensor | slice = ALL,
-    ) -> torch.Tensor:
-        for layer in self.cache.layers:
-            layer.read = keys
-        return self.weights.logits(
-            self.weights.tensor([tokens]),
-            wanted,
-            self.cache,
-            attention_mask=self.weights.additive_mask(visible[None]),
-            position_ids=self.weights.tensor([positions]),
-        )
+        """The first sequences become `parents`, each with one token more. A parent may repeat, or be dropped."""
 
 
-class RowLayout:
+class RowLayout(Layout):
     """A row for each sequence, padded on the left, for the models that a trie would get wrong."""
 
     def __init__(self, weights: Weights, prompts: Sequence[Tokens]) -> None:
@@ -96,3 +46,41 @@ class RowLayout:
         if self.weights.takes_positions:
             inputs["position_ids"] = (self.mask.cumsum(1) - 1).clamp(min=0)[:, -width:]
         self.logits = self.weights.logits(tokens, torch.arange(1, rows + 1) * width - 1, self.cache, **inputs)
+
+
+class EncoderLayout(Layout):
+    """The prompts go through an encoder, and the replies through a decoder."""
+
+    def __init__(self, weights: Weights, prompts: Sequence[Tokens]) -> None:
+        self.weights = weights
+        self.cache = EncoderDecoderCache(DynamicCache(), DynamicCache())
+        self.states, self.mask = weights.encoded(prompts)
+        self._forward([weights.decoder_start] * len(prompts))
+
+    def extend(self, parents: Sequence[int], tokens: Sequence[int]) -> None:
+        if (rows := list(parents)) != list(range(len(self.mask))):
+            self.cache.reorder_cache(self.weights.tensor(rows))  # type: ignore[arg-type]
+            self.states, self.mask = self.states[rows], self.mask[rows]
+        self._forward(tokens)
+
+    def _forward(self, tokens: Sequence[int]) -> None:
+        column, wanted = self.weights.tensor(tokens)[:, None], torch.arange(len(tokens))
+        inputs = {"encoder_outputs": (self.states,), "attention_mask": self.mask}
+        self.logits = self.weights.logits(column, wanted, self.cache, **inputs)
+
+
+class ContrastLayout(Layout):
+    """In `pairs` each sequence is followed by a twin with another prompt, whose logits count against its own."""
+
+    def __init__(self, pairs: Layout, count: int, contrast: float) -> None:
+        self._pairs, self._contrast = pairs, contrast
+        self._combine(count)
+
+    def extend(self, parents: Sequence[int], tokens: Sequence[int]) -> None:
+        both = [(2 * parent + side, token) for parent, token in zip(parents, tokens, strict=True) for side in (0, 1)]
+        self._pairs.extend([row for row, _ in both], [token for _, token in both])
+        self._combine(len(tokens))
+
+    def _combine(self, count: int) -> None:
+        logits = self._pairs.logits[: 2 * count].float()
+        self.logits = (1 + self._contrast) * logits[::2] - self._contrast * logits[1::2]

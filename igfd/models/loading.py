@@ -10,7 +10,14 @@ from weakref import WeakValueDictionary
 
 import torch
 from huggingface_hub import try_to_load_from_cache
-from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig, PreTrainedModel
+from transformers import (
+    AutoConfig,
+    AutoModelForCausalLM,
+    AutoModelForSeq2SeqLM,
+    AutoTokenizer,
+    BitsAndBytesConfig,
+    PreTrainedModel,
+)
 
 from igfd.models.cpu_attention import speed_up_attention
 from igfd.models.cpu_linear import prepack
@@ -55,8 +62,9 @@ def load_weights(
         weights = _loaded.get((*key, dtype or best_dtype(device)))
         if weights is None:
             with _explained(name):
-                dtype = dtype or _fitting_dtype(name, device)
-                weights = _loaded.get((*key, dtype)) or _load(name, device, DTYPES[dtype], quantize)
+                config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+                dtype = dtype or _fitting_dtype(config, device)
+                weights = _loaded.get((*key, dtype)) or _load(name, config, device, DTYPES[dtype], quantize)
             _loaded[*key, dtype] = weights
     return weights if tokenizer is None else Weights(weights.model, tokenizer)
 
@@ -93,12 +101,16 @@ def _checked(device: Device) -> Device:
     return device
 
 
-def _fitting_dtype(name: str, device: Device) -> str:
+def _auto_class(config: Any) -> Any:
+    return AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
+
+
+def _fitting_dtype(config: Any, device: Device) -> str:
     """The best dtype, unless that is float32 and would not fit in memory. Slow is better than killed."""
     if (dtype := best_dtype(device)) != "float32":
         return dtype
     with torch.device("meta"):
-        shape = AutoModelForCausalLM.from_config(AutoConfig.from_pretrained(name, trust_remote_code=False))
+        shape = _auto_class(config).from_config(config, trust_remote_code=False)
     return "float32" if has_memory_for(4 * shape.num_parameters()) else "bfloat16"
 
 
@@ -108,8 +120,8 @@ def _quantization(quantize: str | None, dtype: torch.dtype) -> BitsAndBytesConfi
     return BitsAndBytesConfig(load_in_8bit=True) if quantize else None
 
 
-def _load(name: str, device: Device, dtype: torch.dtype, quantize: str | None) -> Weights:
-    model = AutoModelForCausalLM.from_pretrained(
+def _load(name: str, config: Any, device: Device, dtype: torch.dtype, quantize: str | None) -> Weights:
+    model = _auto_class(config).from_pretrained(
         name,
         device_map=device,
         dtype=dtype,
@@ -128,7 +140,7 @@ def _explained(name: str) -> Iterator[None]:
     except (OSError, ValueError) as error:
         raise OSError(
             f"Cannot load the model {name!r}: {str(error).splitlines()[0]}\n"
-            "Give the Hugging Face name of a causal language model, or a folder that holds one. "
+            "Give the Hugging Face name of a language model, or a folder that holds one. "
             "A first use needs the network, and a gated model needs `hf auth login`."
         ) from error
 
@@ -141,8 +153,8 @@ def _revision(name: str) -> str:
 
 
 def _adopt(model: Any, device: Device | None, dtype: str | None, quantize: str | None, tokenizer: Any) -> Weights:
-    if model.config.is_encoder_decoder or not model.can_generate():
-        raise TypeError(f"{type(model).__name__} is no causal language model. Use AutoModelForCausalLM.")
+    if not model.can_generate():
+        raise TypeError(f"{type(model).__name__} writes no text. Use AutoModelForCausalLM or AutoModelForSeq2SeqLM.")
     is_elsewhere = device is not None and not str(model.device).startswith(str(device))
     if quantize or is_elsewhere or (dtype and DTYPES[dtype] != model.dtype):
         raise ValueError(

@@ -6,7 +6,7 @@ from typing import Any
 
 from langchain_core.callbacks import CallbackManagerForLLMRun, Callbacks
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
+from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage, HumanMessage
 from langchain_core.messages.ai import UsageMetadata
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult, LLMResult
 from pydantic import ConfigDict, Field, PrivateAttr
@@ -34,6 +34,8 @@ class LocalChatModel(BaseChatModel):
     max_tokens: int = Field(default=512, ge=1)
     seed: int | None = None
     until: str | None = None  # a regular expression; a reply ends with its first match
+    contrast: float = Field(default=0.0, ge=0)  # how far to move away from what `contrast_with` would be answered
+    contrast_with: list[BaseMessage] = Field(default_factory=list)
 
     _decoder: Decoder = PrivateAttr()
     _template: ChatTemplate = PrivateAttr()
@@ -64,6 +66,12 @@ class LocalChatModel(BaseChatModel):
     @property
     def _identifying_params(self) -> dict[str, Any]:
         return {"model_name": self.weights.name, "weights": self.weights.identity} | self._sampling_fields()
+
+    def tokens_of(self, messages: list[BaseMessage]) -> Tokens:
+        return self._template.encode([_turn(message) for message in messages])
+
+    def last_state(self, messages: list[BaseMessage]) -> list[float]:
+        return self._decoder.last_state(self.tokens_of(messages), self._preamble(messages))
 
     def generate(
         self,
@@ -131,10 +139,13 @@ class LocalChatModel(BaseChatModel):
         fields = {name: overrides.get(name, value) for name, value in self._sampling_fields().items()}
         ends = [*filter(None, [fields["until"]]), *(f"(?={re.escape(word)})" for word in stop or [])]
         fields["until"] = re.compile("|".join(ends)) if ends else None
-        turns = [[_turn(message) for message in messages] for messages in conversations]
-        prompts = [self._template.encode(conversation) for conversation in turns]
-        preamble = self._template.encode([*turns[0][:-1], ("user", "")]) if len(turns[0]) > 1 else ()
-        return prompts, Sampling(**fields), preamble
+        if fields["contrast"] and not fields["contrast_with"]:
+            raise ValueError("A contrast needs contrast_with, the messages to set against the prompt.")
+        fields["contrast_with"] = self.tokens_of(fields["contrast_with"]) if fields["contrast"] else ()
+        return list(map(self.tokens_of, conversations)), Sampling(**fields), self._preamble(conversations[0])
+
+    def _preamble(self, messages: list[BaseMessage]) -> Tokens:
+        return self.tokens_of([*messages[:-1], HumanMessage("")]) if len(messages) > 1 else ()
 
     def _info(self, completion: Completion) -> dict[str, Any]:
         return {"finish_reason": completion.finish_reason, "model_name": self.weights.name}

@@ -30,6 +30,8 @@ class LocalReader(Reader):
             seed=request.seed_for(self.llm),
             max_tokens=request.max_tokens or self._own_limit or request.enough_tokens,
             until=request.until,
+            contrast=request.contrast,
+            contrast_with=list(request.contrast_with),
         )
         return [list(map(reply_of, choices)) for choices in responses], usage_of(responses)
 

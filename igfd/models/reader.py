@@ -32,6 +32,8 @@ class Request:
     enough_tokens: int = 384  # where a local model is stopped if the user set no limit
     until: str | None = None  # a regular expression for a reply that is complete, where a local model stops
     on_text: Listener | None = None  # is told a single reply so far, if the graph's caller streams messages
+    contrast: float = 0.0  # a local model's logits are moved this far from those after the prompt `contrast_with`
+    contrast_with: Sequence[BaseMessage] = ()
 
     def seed_for(self, llm: BaseChatModel) -> int | None:
         seed = getattr(llm, "seed", None) if self.seed is None else self.seed

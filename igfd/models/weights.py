@@ -26,6 +26,7 @@ class Weights:
         self.name: str = model.name_or_path
         # A model that we were lent may have been trained since it was loaded, so it equals no other.
         self.revision = revision or f"in-memory-{uuid.uuid4().hex}"
+        self.has_encoder: bool = model.config.is_encoder_decoder
         self.packable_length = packable_length(model.config)
         self.max_length: int | None = getattr(model.config.get_text_config(), "max_position_embeddings", None)
         parameters = inspect.signature(model.forward).parameters
@@ -40,6 +41,10 @@ class Weights:
         precision = f"{bits}bit" if bits else str(self.model.dtype).removeprefix("torch.")
         return f"{self.name}@{self.revision} {precision}"
 
+    @property
+    def decoder_start(self) -> int:
+        return int(self.model.generation_config.decoder_start_token_id)
+
     def decode(self, tokens: Sequence[int], skip_special_tokens: bool) -> str:
         with self.tokenizer_lock:
             text: str = self.tokenizer.decode(tokens, skip_special_tokens, clean_up_tokenization_spaces=False)
@@ -48,19 +53,30 @@ class Weights:
     def tensor(self, values: Sequence[Any]) -> torch.Tensor:
         return torch.tensor(values, device=self.model.device)
 
+    def padded(self, rows: Sequence[Sequence[int]], filler: int = 0) -> torch.Tensor:
+        width = max(map(len, rows))
+        return self.tensor([[*row, *[filler] * (width - len(row))] for row in rows])
+
     def additive_mask(self, visible: torch.Tensor) -> torch.Tensor:
         """[rows, queries, keys] as the 4D mask that both sdpa and eager attention read correctly."""
         mask = torch.zeros_like(visible, dtype=self.model.dtype)
         return mask.masked_fill_(~visible, torch.finfo(mask.dtype).min)[:, None]
 
-    def logits(
-        self, tokens: torch.Tensor, wanted: torch.Tensor, cache: Any = None, **inputs: torch.Tensor
-    ) -> torch.Tensor:
+    def encoded(self, prompts: Sequence[Sequence[int]]) -> tuple[torch.Tensor, torch.Tensor]:
+        """An encoder's states for each prompt, and the mask of those that are not padding."""
+        stop_if_cancelled()
+        mask = self.padded([[1] * len(prompt) for prompt in prompts])
+        with self.lock, torch.inference_mode():
+            return self.model.get_encoder()(input_ids=self.padded(prompts), attention_mask=mask)[0], mask
+
+    def logits(self, tokens: torch.Tensor, wanted: torch.Tensor, cache: Any = None, **inputs: Any) -> torch.Tensor:
         """One forward pass. `wanted` indexes the flattened tokens, and only those get logits."""
         stop_if_cancelled()
-        caching = {} if cache is None else {self.cache_argument: cache}
+        inputs["decoder_input_ids" if self.has_encoder else "input_ids"] = tokens
+        if cache is not None:
+            inputs[self.cache_argument] = cache
         with self.lock, torch.inference_mode(), self._head_restricted_to(wanted):
-            output = self.model(input_ids=tokens, use_cache=cache is not None, **caching, **inputs)
+            output = self.model(use_cache=cache is not None, **inputs)
         logits: torch.Tensor = output.logits[0]
         return logits
 

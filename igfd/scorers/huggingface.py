@@ -1,8 +1,7 @@
 """Scores text with a local Hugging Face model, computing each shared prefix once."""
 
 import math
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
@@ -10,10 +9,9 @@ import torch
 
 from igfd.models.loading import Device, Source, load_weights
 from igfd.models.memory import is_out_of_memory
-from igfd.models.trie import Tokens, Trie, visibility
 from igfd.scorers.base import Pair, Scorer
 from igfd.scorers.encoding import Encoded, encode
-from igfd.scorers.packing import batches, pack, unpacked
+from igfd.scorers.passes import Pass, causal_passes, encoder_passes
 
 CPU_BATCH_TOKENS = 768  # larger batches fall out of the processor's cache
 ACCELERATOR_BATCH_TOKENS = 8192
@@ -21,7 +19,7 @@ SOFTMAX_POSITIONS = {"cpu": 16}  # at a time, to stay in that cache; other devic
 
 
 class HFScorer(Scorer):
-    """A scorer over a Hugging Face name, a folder or a loaded causal model. Safe from several threads.
+    """A scorer over a Hugging Face name, a folder or a loaded model. Safe from several threads.
 
     `device` is a torch device or a `device_map`, `dtype` a name such as "float32", and `quantize` "8bit" or
     "4bit". `batch_tokens` bounds a forward pass, and is halved after an out-of-memory error.
@@ -45,74 +43,42 @@ class HFScorer(Scorer):
         self.batch_tokens = batch_tokens or (CPU_BATCH_TOKENS if on_cpu else ACCELERATOR_BATCH_TOKENS)
 
     def token_nll(self, pairs: Sequence[Pair]) -> list[list[float]]:
-        encoded = self._encode(list(pairs))
-        bits: dict[Encoded, list[float]] = {pair: [] for pair in encoded if not pair[1]}
-        while pending := set(encoded) - bits.keys():
-            self._score_until_out_of_memory(pending, bits)
-        return [list(bits[pair]) for pair in encoded]
-
-    def _encode(self, pairs: Sequence[Pair]) -> list[Encoded]:
         with self.weights.tokenizer_lock:
-            encoded = encode(pairs, self.weights.tokenizer)
-        longest = max((len(a) + len(b) for a, b in encoded), default=0)
+            encoded = encode(list(pairs), self.weights.tokenizer)
+        return self.encoded_nll(encoded)
+
+    def encoded_nll(self, pairs: Sequence[Encoded]) -> list[list[float]]:
+        """`token_nll` for pairs that are tokens already."""
+        self._check_length(max((len(a) + len(b) for a, b in pairs), default=0))
+        passes = encoder_passes if self.weights.has_encoder else causal_passes
+        bits: dict[Encoded, list[float]] = {pair: [] for pair in pairs if not pair[1]}
+        budget = self.batch_tokens
+        # Sorting makes the scores independent of the pairs' order, whatever the rounding.
+        while pending := sorted(set(pairs) - bits.keys()):
+            try:
+                for done in passes(self.weights, pending, budget):
+                    bits.update(self._bits(done))
+            except (RuntimeError, MemoryError) as error:
+                if not is_out_of_memory(error) or budget == 1:
+                    raise
+                budget //= 2
+        self.batch_tokens = min(self.batch_tokens, budget)
+        return [list(bits[pair]) for pair in pairs]
+
+    def _check_length(self, longest: int) -> None:
         if self.weights.max_length and longest > self.weights.max_length:
             raise ValueError(
                 f"A pair has {longest} tokens, and {self.weights.name} takes {self.weights.max_length}. "
                 "Shorten the text, or use a scorer with a longer context."
             )
-        return encoded
 
-    def _score_until_out_of_memory(self, pending: set[Encoded], bits: dict[Encoded, list[float]]) -> None:
-        # The last token is only predicted, so pairs that differ in it alone are one sequence.
-        readers: dict[Tokens, list[Encoded]] = defaultdict(list)
-        for context, continuation in sorted(pending):
-            readers[context + continuation[:-1]].append((context, continuation))
-        # Sorting also makes the scores independent of the pairs' order, whatever the rounding.
-        sequences, limit = sorted(readers), self.weights.packable_length
-        packed = pack((s for s in sequences if len(s) <= limit), self.batch_tokens)
-        plain = unpacked(s for s in sequences if len(s) > limit)
-        for rows in batches(packed, self.batch_tokens) + batches(plain, self.batch_tokens):
-            try:
-                bits.update(self._score_batch(rows, readers))
-            except (RuntimeError, MemoryError) as error:
-                if not is_out_of_memory(error) or sum(len(row.paths) for row in rows) == 1:
-                    raise
-                self.batch_tokens = len(rows) * len(rows[0]) // 2
-                return
-
-    def _score_batch(self, rows: list[Trie], readers: Mapping[Tokens, list[Encoded]]) -> dict[Encoded, list[float]]:
-        width = len(rows[0])
-        pairs: list[Encoded] = []
-        positions: list[int] = []
-        for number, row in enumerate(rows):
-            for path in row.paths:
-                for pair in readers[tuple(row.tokens[index] for index in path)]:
-                    pairs.append(pair)
-                    positions += (number * width + index for index in path[len(pair[0]) - 1 :])
-        wanted, origins = torch.tensor(positions).unique(return_inverse=True)
-        logits = self._logits(rows, wanted)
-        targets = torch.tensor([token for _, continuation in pairs for token in continuation])
-        values = iter(self._bits(logits, origins.to(logits.device), targets.to(logits.device)))
-        return {pair: list(islice(values, len(pair[1]))) for pair in pairs}
-
-    def _logits(self, rows: list[Trie], wanted: torch.Tensor) -> torch.Tensor:
-        width = len(rows[0])
-
-        def padded(lists: list[list[int]], filler: int = 0) -> torch.Tensor:
-            return self.weights.tensor([values + [filler] * (width - len(values)) for values in lists])
-
-        tokens = padded([row.tokens for row in rows])
-        if all(len(row.paths) == 1 for row in rows):
-            # In a causal model, padding on the right is seen by nothing.
-            return self.weights.logits(tokens, wanted, attention_mask=torch.ones_like(tokens))
-        mask = self.weights.additive_mask(visibility(padded([row.subtree_ends() for row in rows], width)))
-        depths = padded([row.depths for row in rows])
-        return self.weights.logits(tokens, wanted, attention_mask=mask, position_ids=depths)
-
-    def _bits(self, logits: torch.Tensor, origins: torch.Tensor, targets: torch.Tensor) -> list[float]:
+    def _bits(self, done: Pass) -> dict[Encoded, list[float]]:
+        logits, origins = done.logits, done.origins.to(done.logits.device)
+        targets = torch.tensor([token for _, tokens in done.pairs for token in tokens], device=logits.device)
         chunks = logits.split(SOFTMAX_POSITIONS.get(logits.device.type, 1024))
         totals = torch.cat([chunk.float().logsumexp(-1) for chunk in chunks])
-        bits = (totals[origins] - logits[origins, targets].float()) / math.log(2)
+        bits = ((totals[origins] - logits[origins, targets].float()) / math.log(2)).cpu()
         if not bits.isfinite().all():
             raise ValueError(f"{self.weights.name} overflowed in {logits.dtype}. Use dtype='float32'.")
-        return bits.tolist()
+        values = iter(bits.tolist())
+        return {pair: list(islice(values, len(pair[1]))) for pair in done.pairs}

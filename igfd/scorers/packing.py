@@ -1,8 +1,11 @@
 """Lays token sequences in rows, and rows in batches."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Sized
+from typing import TypeVar
 
 from igfd.models.trie import Tokens, Trie, shared_length
+
+Row = TypeVar("Row", bound=Sized)
 
 # Attention is quadratic in a row's length, so rows stay short.
 ROW_TOKENS = 192
@@ -27,11 +30,11 @@ def unpacked(sequences: Iterable[Tokens]) -> list[Trie]:
     return pack(sequences, max_tokens=-1)
 
 
-def batches(rows: Sequence[Trie], max_tokens: int) -> list[list[Trie]]:
+def batches(rows: Sequence[Row], max_tokens: int, size: Callable[[Row], int] = len) -> list[list[Row]]:
     """Rows of like length together, within `max_tokens` once padded. The longest come first, to fail early."""
-    grouped: list[list[Trie]] = []
-    for row in sorted(rows, key=len, reverse=True):
-        if not grouped or len(grouped[-1][0]) * (len(grouped[-1]) + 1) > max_tokens:
+    grouped: list[list[Row]] = []
+    for row in sorted(rows, key=size, reverse=True):
+        if not grouped or size(grouped[-1][0]) * (len(grouped[-1]) + 1) > max_tokens:
             grouped.append([])
         grouped[-1].append(row)
     return grouped
