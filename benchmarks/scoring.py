@@ -1,79 +1,76 @@
-"""Times scoring on MuSiQue questions of three or more hops, beside a loop and padded batches.
-
-Every sentence is scored against every gold sub-question, in the paper's template. The three ways share one
-model, take turns on each question, and include tokenisation.
-"""
+"""Times scoring on the last MuSiQue questions of three or more hops, beside a loop and padded batches."""
 
 import argparse
 import json
-import math
 import re
-import time
-from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import torch
 from langchain_core.documents import Document
+from peers import compare, one_pair_at_a_time, sorted_batches
+from transformers import AutoModelForCausalLM
 
 from igfd.graph.models import DEFAULT_SCORER
 from igfd.nodes.sentences import split_documents
 from igfd.prompts.scoring import scoring_pair
 from igfd.scorers import HFScorer
+from igfd.scorers.encoding import encode
+
+DECOT_PARAGRAPHS = 8
 
 
-def pairs_of(record):
-    hops = record["question_decomposition"]
-    questions = [re.sub(r"#(\d)", lambda match: hops[int(match[1]) - 1]["answer"], hop["question"]) for hop in hops]
+def sentence_pairs(record, questions):
     sentences = split_documents([Document(paragraph["paragraph_text"]) for paragraph in record["paragraphs"]])
     return [scoring_pair("paper", sentence["text"], question) for question in questions for sentence in sentences]
 
 
-@torch.inference_mode()
-def one_pair_at_a_time(weights, pairs):
-    """LongLLMLingua's way, though with logits only for the question, which it computes for every token."""
-    bits = []
-    for context, question in pairs:
-        before = weights.tokenizer(context).input_ids
-        after = weights.tokenizer(question, add_special_tokens=False).input_ids
-        output = weights.model(weights.tensor([before + after[:-1]]), logits_to_keep=len(after), use_cache=False)
-        loss = torch.nn.functional.cross_entropy(output.logits[0].float(), weights.tensor(after), reduction="sum")
-        bits.append(loss.item() / math.log(2))
-    return bits
+def with_sub_questions(record):
+    hops = record["question_decomposition"]
+    filled = (re.sub(r"#(\d)", lambda match: hops[int(match[1]) - 1]["answer"], hop["question"]) for hop in hops)
+    return sentence_pairs(record, list(filled))
+
+
+def with_one_question(record):
+    return sentence_pairs(record, [record["question"]])
+
+
+def as_decot(record):
+    """Five chains under 16 contexts. These differ from their first word, which is the worst case."""
+    texts = [paragraph["paragraph_text"] for paragraph in record["paragraphs"]]
+    context = " ".join([*texts[:DECOT_PARAGRAPHS], record["question"]])
+    chains = [f" {number}. {texts[-1 - number % len(texts)][:160]}\nAnswer:" for number in range(5)]
+    return [(f"{number} {context}{chain}", f" {record['answer']}") for number in range(16) for chain in chains]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="MuSiQue's JSON Lines. The last questions in it are used.")
+    parser.add_argument("data", type=Path, help="MuSiQue's JSON Lines.")
     parser.add_argument("--questions", type=int, default=6)
     parser.add_argument("--scorer", default=DEFAULT_SCORER)
     parser.add_argument("--device")
     parser.add_argument("--dtype")
+    parser.add_argument("--decot", action="store_true", help="Time DeCoT's 80 pairs instead.")
     arguments = parser.parse_args()
 
     with arguments.data.open(encoding="utf-8") as lines:
         records = [record for record in map(json.loads, lines) if len(record["question_decomposition"]) >= 3]
-    jobs = [pairs_of(record) for record in records[-arguments.questions :]]
-    packed = HFScorer(arguments.scorer, device=arguments.device, dtype=arguments.dtype)
-    padded = HFScorer(packed.weights.model, tokenizer=packed.weights.tokenizer)
-    padded.weights.packable_length = 0  # which leaves length-sorted padded batches, UPR's way
-    ways = {"loop": lambda pairs: one_pair_at_a_time(packed.weights, pairs), "padded": padded.nll, "packed": packed.nll}
-
-    for score in ways.values():
-        score(pairs_of(records[0])[:30])  # warm-up
-    seconds, gaps = Counter(), Counter()
-    for pairs in jobs:
-        bits = {}
-        for name, score in ways.items():
-            start = time.perf_counter()
-            bits[name] = score(pairs)
-            seconds[name] += time.perf_counter() - start
-            gaps[name] = max(gaps[name], *(abs(a - b) for a, b in zip(bits[name], bits["loop"], strict=True)))
-
-    print(f"{packed.identity} on {packed.weights.model.device}, {torch.get_num_threads()} threads")
-    print(f"{len(jobs)} questions, {sum(map(len, jobs))} pairs\n")
-    print("| Way | Seconds a question | Times as long as packed | Largest gap from the loop, bits |\n|---|---|---|---|")
-    for name, total in seconds.items():
-        print(f"| {name} | {total / len(jobs):.2f} | {total / seconds['packed']:.1f} | {gaps[name]:.4f} |")
+    scorer = HFScorer(arguments.scorer, device=arguments.device, dtype=arguments.dtype)
+    ours = scorer.weights.model
+    stock = AutoModelForCausalLM.from_pretrained(arguments.scorer, dtype=ours.dtype).to(ours.device)
+    ways = {
+        "one forward pass for each pair": partial(one_pair_at_a_time, stock),
+        "length-sorted padded batches": partial(sorted_batches, stock),
+        "the same with igfd's CPU kernels": partial(sorted_batches, ours),
+        "HFScorer": lambda pairs: list(map(sum, scorer.encoded_nll(pairs))),
+    }
+    if arguments.decot:
+        first, *_, last = ways.items()  # no two contexts fit one batch
+        ways = dict([first, last])
+    print(f"{scorer.identity} on {ours.device}, {torch.get_num_threads()} threads")
+    for pairs_of in [as_decot] if arguments.decot else [with_sub_questions, with_one_question]:
+        jobs = [encode(pairs_of(record), scorer.weights.tokenizer) for record in records[-arguments.questions :]]
+        compare(pairs_of.__name__.replace("_", " "), ways, jobs)
 
 
 if __name__ == "__main__":

@@ -1,3 +1,3 @@
-from igfd.cli import app
+from igfd.cli import main
 
-app(prog_name="igfd")
+main()

@@ -1,8 +1,9 @@
 """The plain records that the steps exchange and that a result holds."""
 
 from collections import Counter
-from typing import Any, Literal, cast
+from typing import Any, Literal, NotRequired, cast
 
+from pydantic import BaseModel
 from typing_extensions import TypedDict  # typing's has no JSON schema on Python 3.11
 
 Status = Literal["answered", "not_found", "no_valid_chain"]
@@ -46,11 +47,28 @@ class Evidence(TypedDict):
 class Chain(TypedDict):
     text: str
     answer: str | None
+    ace: NotRequired[float]  # DeCoT's average causal effect
+    probability: NotRequired[float]  # DeCoT's: the geometric mean over its tokens
 
 
 class Vote(TypedDict):
     answer: str | None  # None is "not in the documents"
     count: int
+    weight: NotRequired[float]  # in the baselines that weigh their votes
+
+
+class Entity(TypedDict):
+    entity: str
+    replacements: list[str]
+
+
+class Demonstration(BaseModel, frozen=True, extra="forbid"):
+    """A question with a wrong chain and a corrected one."""
+
+    question: str
+    material: tuple[str, ...] = ()
+    wrong: str
+    corrected: str
 
 
 class StepUsage(TypedDict, total=False):

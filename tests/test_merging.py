@@ -4,7 +4,7 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 import pytest
 from parts import wait_until
 
-from igfd.models.cancellation import cancelled
+from igfd.models.cancellation import stopped_on_exit
 from igfd.models.merging import Merger
 
 
@@ -39,12 +39,12 @@ def test_a_faulty_call_fails_alone():
 
 
 def test_a_cancelled_call_does_not_wait_for_the_model():
-    merger, event = Merger(), threading.Event()
-    event.set()
+    merger = Merger()
 
     def give_up():
-        cancelled.set(event)
-        return merger.run("a", [1], list)
+        with stopped_on_exit() as gone:
+            gone.set()
+            return merger.run("a", [1], list)
 
     def busy(items):
         with ThreadPoolExecutor() as pool, pytest.raises(CancelledError):

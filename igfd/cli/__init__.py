@@ -1,9 +1,13 @@
 """The `igfd` command. Its modules import the graph and the models only once a command runs."""
 
+import os
+
 import typer
 
-from igfd.cli.evaluate import SeveralMethods, evaluate, score
+from igfd.cli.evaluate import SeveralMethods, evaluate, fit, score
 from igfd.cli.questions import ask, evidence
+
+INTERRUPTED = 130
 
 app = typer.Typer(
     help="Answer questions from documents full of distraction, with the sentences that prove it.",
@@ -14,4 +18,14 @@ app = typer.Typer(
 app.command()(ask)
 app.command()(evidence)
 app.command("eval", cls=SeveralMethods)(evaluate)
+app.command()(fit)
 app.command()(score)
+
+
+def main() -> None:
+    try:
+        app()
+    except SystemExit as leaving:
+        if leaving.code == INTERRUPTED:
+            os._exit(INTERRUPTED)  # or Python would wait for the threads that are still in a request
+        raise

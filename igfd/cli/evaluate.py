@@ -1,4 +1,4 @@
-"""`igfd eval` and `igfd score`."""
+"""`igfd eval`, `igfd fit` and `igfd score`."""
 
 import json
 import os
@@ -21,6 +21,7 @@ from typer.core import TyperCommand
 from igfd.cli import terminal
 from igfd.cli.options import Options, setting_value, with_options
 from igfd.cli.terminal import err, plain, reported_errors
+from igfd.graph.fitted import FITTED_SETTINGS
 from igfd.graph.settings import unknown
 from igfd.text_files import read_text
 
@@ -122,6 +123,7 @@ def evaluate(
             baseline=baseline,
             concurrency=concurrency,
             on_progress=on_progress,
+            embeddings=options.embeddings,
             **options.graph_arguments(),
         )
     if as_json:
@@ -131,6 +133,35 @@ def evaluate(
     err.print(plain(f"The run is in {out}.", "dim"), soft_wrap=True)
     if any(row.failed == row.n for row in report.rows):
         raise typer.Exit(1)
+
+
+@with_options
+def fit(
+    method: Annotated[str, typer.Argument(help="cal or causal-prompting.")],
+    data: Annotated[str, typer.Argument(help="A data file with answers, or a name such as hotpotqa:train.")],
+    out: Annotated[Path, typer.Option(help="The file to write, for --bias-patterns or --demonstrations.")],
+    options: Options,
+    concurrency: Annotated[int, typer.Option(help="Questions at a time.")] = 8,
+    half: Half = None,
+    hops: Hops = None,
+    limit: Limit = None,
+) -> None:
+    """Learn from labelled data what cal and causal-prompting put in their prompts."""
+    import igfd.eval
+
+    with _shown_warnings(), _shown_progress() as on_progress:
+        learnt = igfd.eval.fit(
+            method,
+            data,
+            out=out,
+            llm=options.graph_arguments()["llm"],
+            preset=options.preset,
+            subset=igfd.eval.Subset(half, hops=hops or (), limit=limit),
+            concurrency=concurrency,
+            on_progress=on_progress,
+            **options.settings,
+        )
+    terminal.out.print(plain(f"Wrote {len(learnt)} {FITTED_SETTINGS[method]} to {out}."), soft_wrap=True)
 
 
 def score(

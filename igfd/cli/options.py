@@ -18,6 +18,7 @@ MODEL_OPTIONS = {
     "base_url": "An OpenAI-compatible server that has the model named by --llm.",
     "scorer": "The scorer: a Hugging Face name or folder.",
     "scorer_url": "A vLLM or SGLang server that has the model named by --scorer.",
+    "embeddings": "For causal-prompting and cfdp: a sentence-transformers name or folder.",
     "device": "For local models: cpu, cuda, cuda:1, mps, or auto for several GPUs.",
     "dtype": "For local models: float32, bfloat16 or float16.",
     "quantize": "For local models: 8bit or 4bit.",
@@ -33,6 +34,7 @@ class Options:
     base_url: str | None
     scorer: str | None
     scorer_url: str | None
+    embeddings: str | None
     device: str | None
     dtype: str | None
     quantize: str | None

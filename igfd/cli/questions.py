@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -31,9 +32,17 @@ ACTIVITIES = {
 
 
 @with_options
-def ask(question: Question, paths: Paths, options: Options, as_json: AsJson = False, html: Html = None) -> None:
+def ask(
+    question: Question,
+    paths: Paths,
+    options: Options,
+    as_json: AsJson = False,
+    html: Html = None,
+    method: Annotated[str, typer.Option(help="igfd, decot or a baseline such as cot-sc.")] = "igfd",
+) -> None:
     """The answer, its votes and its evidence."""
-    _show(_run(igfd.create_graph, question, paths, options, html), as_json, html, print_answer, print_evidence)
+    create = partial(igfd.create_graph, method=method, embeddings=options.embeddings)
+    _show(_run(create, question, paths, options, html), as_json, html, print_answer, print_evidence)
 
 
 @with_options

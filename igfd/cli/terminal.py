@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from igfd.records import NO_ANSWER, Evidence
+from igfd.records import NO_ANSWER, Evidence, total_usage
 
 LINE_BREAK = re.compile(r"\r\n?|[\f\v\x85]")
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -49,7 +49,7 @@ def reported_errors() -> Iterator[None]:
             raise
         if isinstance(error, OSError) and error.filename:
             message = f"{error.filename}: {error.strerror}."
-        elif type(error) in (ValueError, TypeError, OSError):
+        elif type(error) in (ValueError, TypeError, OSError, ImportError):
             message = str(error)
         else:
             message = f"{type(error).__name__}: {error} (Set IGFD_DEBUG=1 for the traceback.)"
@@ -65,14 +65,15 @@ def print_answer(result: Mapping[str, Any]) -> None:
     if len(result["chains"]) > 1 and result["votes"]:
         votes = (f"{vote['answer'] or 'not in the documents'} ({vote['count']})" for vote in result["votes"])
         out.print(Text("Votes: ", "bold") + plain(", ".join(votes)))
-    if failed := result["usage"]["steps"].get("sample", {}).get("failed"):
+    if failed := total_usage(*result["usage"]["steps"].values()).get("failed"):
         out.print(Text(f"Samples lost to an error: {failed}", "yellow"))
     out.print()
 
 
 def print_evidence(result: Mapping[str, Any]) -> None:
     if not result["evidence"]:
-        out.print("The documents hold no text.")
+        if not result["usage"]["sentences"]["total"]:  # otherwise it is a baseline, which selects nothing
+            out.print("The documents hold no text.")
         return
     if len(result["sub_questions"]) > 1:
         out.print(Text("Sub-questions: ", "bold") + plain(" | ".join(result["sub_questions"])), end="\n\n")

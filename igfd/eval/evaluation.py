@@ -41,6 +41,7 @@ def evaluate(
     out: Folder,
     llm: object = None,
     scorer: object = None,
+    embeddings: object = None,
     preset: str = "default",
     cache: Folder | None = None,
     evidence_only: bool = False,
@@ -67,7 +68,7 @@ def evaluate(
         "llm": _described(llm),
         "scorer": _described(scorer),
         "preset": preset,
-        "settings": settings,
+        "settings": {name: os.fspath(v) if isinstance(v, os.PathLike) else v for name, v in settings.items()},
         "subset": asdict(subset),
         "data": {each.name: _fingerprint(each) for each in sets},
         "methods": {method.label: {"method": method.name, **method.settings.model_dump()} for method in planned},
@@ -78,7 +79,7 @@ def evaluate(
         cache = cache or (folder.path / "cache" if sweep else None)
         jobs = [job for each, method in product(sets, planned) if (job := Job.left(folder, each, method)).examples]
         needed = dict.fromkeys(job.method for job in jobs)
-        systems = {method: load_system(method, llm, scorer, cache, evidence_only) for method in needed}
+        systems = {method: load_system(method, llm, scorer, embeddings, cache, evidence_only) for method in needed}
         models = {
             method.label: {role: without_addresses(name) for role, name in system.models.items()}
             for method, system in systems.items()

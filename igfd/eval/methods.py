@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from igfd.graph.baselines import BASELINE_SETTINGS, ONE_CHAIN, READING_SETTINGS
+from igfd.graph.baselines import BASELINES
+from igfd.graph.baselines.baseline import ONE_CHAIN
 from igfd.graph.factory import METHODS
 from igfd.graph.settings import Settings, settings_for, unknown
 
@@ -21,6 +22,8 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "paper-no-vote": {"preset": "paper", **ONE_CHAIN},
 }
 NAMES = dict.fromkeys([*METHODS, *VARIANTS, *SELECTORS])
+
+BASELINES_OWN = {setting for baseline in BASELINES.values() for setting in baseline.reads} - BASELINES["cot-sc"].reads
 
 USUAL_FOR_ANSWERS = ("cot", "igfd")
 USUAL_FOR_EVIDENCE = ("random", "bm25", "cross-encoder", "paper-no-decomposition", "gain", "igfd")
@@ -66,16 +69,20 @@ def _methods(choice: Choice, preset: str, shared: Mapping[str, Any], sweep: Swee
         raise ValueError(unknown("method", chosen, NAMES))
     name = "igfd" if chosen in VARIANTS else chosen
     # What defines a method outranks the shared settings, or --samples would turn cot into cot-sc.
-    own = {**VARIANTS.get(chosen, {}), **BASELINE_SETTINGS.get(chosen, {}), **changes}
+    defaults = BASELINES[name].defaults if name in BASELINES else {}
+    fixed = {setting: value for setting, value in defaults.items() if not _reads(name, setting)}
+    own = {**VARIANTS.get(chosen, {}), **fixed, **changes}
     preset = own.pop("preset", preset)
-    family, settings = _label(chosen, changes), settings_for(preset, {**shared, **own})
+    family, settings = _label(chosen, changes), settings_for(preset, {**defaults, **shared, **own})
     if sweep is None or sweep[0] in own or not _reads(name, sweep[0]):
         return [Method(family, name, preset, settings, None)]
     return [Method(family, name, preset, settings.changed({sweep[0]: value}), sweep[0]) for value in sweep[1]]
 
 
 def _reads(name: str, setting: str) -> bool:
-    return setting in READING_SETTINGS if name in BASELINE_SETTINGS else name not in SELECTORS
+    if name in BASELINES:
+        return setting in BASELINES[name].reads
+    return name not in SELECTORS and setting not in BASELINES_OWN
 
 
 def _label(name: str, changes: Mapping[str, Any]) -> str:

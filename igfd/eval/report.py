@@ -44,6 +44,7 @@ class Row:
     cached: bool  # the cache shortened the seconds
     cached_tokens: bool  # and the tokens, since it held decompositions
     concurrent: bool  # questions overlapped in time
+    calls: float | None  # of the reader and the scorer
     input_tokens: float | None
     output_tokens: float | None
 
@@ -107,6 +108,7 @@ def summarise(
                 usage.get("cached") for line in good for name, usage in _steps(line).items() if name != "score"
             ),
             concurrent=any(line["concurrency"] > 1 for line in good),
+            calls=_mean(usage.get("calls", 0) for usage in usages),
             input_tokens=_mean(usage.get("input_tokens", 0) for usage in usages),
             output_tokens=_mean(usage.get("output_tokens", 0) for usage in usages),
         )

@@ -2,11 +2,10 @@
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import as_completed
+from concurrent.futures import Future, as_completed
 from contextlib import contextmanager
 from dataclasses import dataclass
-from threading import Event
-from typing import Self
+from typing import Any, Self
 
 from langchain_core.runnables.config import ContextThreadPoolExecutor
 
@@ -14,7 +13,7 @@ from igfd.eval.examples import DataSet, Example
 from igfd.eval.methods import Method
 from igfd.eval.run_folder import Line, RunFolder
 from igfd.eval.systems import System
-from igfd.models.cancellation import cancelled
+from igfd.models.cancellation import stop_if_cancelled, stopped_on_exit
 
 
 @dataclass(frozen=True)
@@ -50,37 +49,40 @@ def run_jobs(
     redacted: Callable[[str], str],
     on_progress: Callable[[Progress], None],
 ) -> None:
-    def run(job: Job, example: Example, stopping: Event) -> Line:
-        cancelled.set(stopping)
+    def run(job: Job, example: Example) -> Line:
         line: Line = {"id": example.id, "question": example.question, "gold": example.answers}
         started = time.perf_counter()
         try:
             line |= systems[job.method].run(example)
         except Exception as error:
-            if stopping.is_set():
-                raise
+            stop_if_cancelled()
             line |= {"answer": None, "status": "failed", "error": redacted(f"{type(error).__name__}: {error}")}
         line |= {"seconds": time.perf_counter() - started, "concurrency": min(concurrency, len(job.examples))}
         folder.append(job.data.name, job.method.label, line)  # before this thread takes another question
         return line
 
-    with _threads(concurrency) as (pool, stopping):
+    with stoppable_threads(concurrency) as pool:
         for number, job in enumerate(jobs, start=1):
             folder.reopen(job.data.name, job.method.label)
             row, total = f"{job.method.label} on {job.data.name} (row {number} of {len(jobs)})", len(job.data.examples)
             on_progress(Progress(row, total - len(job.examples), total, None))
-            started = time.perf_counter()
-            futures = [pool.submit(run, job, example, stopping) for example in job.examples]
-            for count, future in enumerate(as_completed(futures), start=1):
-                left, pace = len(futures) - count, (time.perf_counter() - started) / count
-                on_progress(Progress(row, total - left, total, left * pace, future.result().get("error")))
+            futures = [pool.submit(run, job, example) for example in job.examples]
+            for done, (future, seconds_left) in enumerate(paced(futures), start=total - len(futures) + 1):
+                on_progress(Progress(row, done, total, seconds_left, future.result().get("error")))
+
+
+def paced(futures: Sequence[Future[Any]]) -> Iterator[tuple[Future[Any], float]]:
+    """Each as it finishes, with the seconds that the rest should take."""
+    started = time.perf_counter()
+    for count, future in enumerate(as_completed(futures), start=1):
+        yield future, (len(futures) - count) * (time.perf_counter() - started) / count
 
 
 @contextmanager
-def _threads(count: int) -> Iterator[tuple[ContextThreadPoolExecutor, Event]]:
-    pool, stopping = ContextThreadPoolExecutor(count), Event()
+def stoppable_threads(count: int) -> Iterator[ContextThreadPoolExecutor]:
+    pool = ContextThreadPoolExecutor(count)
     try:
-        yield pool, stopping
+        with stopped_on_exit():  # after Ctrl-C, a local model stops at its next forward pass
+            yield pool
     finally:
-        stopping.set()  # after Ctrl-C, a local model stops at its next forward pass
         pool.shutdown(cancel_futures=True)

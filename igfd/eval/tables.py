@@ -46,7 +46,7 @@ def notes(report: Report) -> list[str]:
         f"With fewer than {FEW_QUESTIONS} questions, the intervals are too narrow to trust.": any(
             score.interval and row.n < FEW_QUESTIONS for row in rows for score in row.scores.values()
         ),
-        "Seconds and tokens are means for one question, and leave out loading the models.": True,
+        "Seconds, calls and tokens are means for one question, and leave out loading the models.": True,
         "(c) The cache lowered this cost.": any(row.cached for row in rows),
         "(o) Questions overlapped, so these seconds include waiting for each other.": any(
             row.concurrent for row in rows
@@ -91,6 +91,7 @@ def _main_table(report: Report, rows: Sequence[Row]) -> Table:
         columns["Not found, of the rest"] = _value("not_found_if_answerable")
     columns["Seconds"] = _seconds
     if any(row.input_tokens or row.output_tokens for row in rows):
+        columns["Calls"] = lambda row: _number(row.calls)
         columns["Tokens in/out"] = _tokens
     columns["Failed"] = lambda row: str(row.failed)
     subject = "complete evidence" if report.evidence_only else "answers"

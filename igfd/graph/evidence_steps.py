@@ -11,7 +11,7 @@ from igfd.graph.inputs import checked_changes, checked_documents, checked_histor
 from igfd.graph.models import Models
 from igfd.graph.node import batch_as_called
 from igfd.graph.settings import Settings
-from igfd.graph.state import State, Update, blank_state, settings_of
+from igfd.graph.state import State, Update, blank_state, settings_of, spent
 from igfd.graph.tracing import as_scorer_run
 from igfd.nodes.decompose import decompose
 from igfd.nodes.follow_up import standalone_question
@@ -20,7 +20,7 @@ from igfd.nodes.linked import by_links
 from igfd.nodes.material import presented
 from igfd.nodes.score import information_gains, random_gains
 from igfd.nodes.select import by_gain, evidence_of, evidence_size, take_turns
-from igfd.nodes.sentences import split_documents
+from igfd.nodes.sentences import appended, split_documents
 from igfd.nodes.shortlist import shortlists
 from igfd.prompts.decomposition import OF_QUESTION, OF_SENTENCE
 from igfd.prompts.hops import OF_HOPS
@@ -57,11 +57,11 @@ class EvidenceSteps:
             return {}
         kind = OF_HOPS if settings.max_hops > 1 else OF_QUESTION
         [parts], usage = decompose([question], kind, self.models.reader, self.models.cache, settings.seed)
-        spent = {"steps": {"decompose_question": usage}}
+        used = {"steps": {"decompose_question": usage}}
         if kind is OF_QUESTION:
-            return self._asking(state, parts, spent)
+            return self._asking(state, parts, used)
         plan = parts if len(parts) > 1 else []
-        return self._asking(state, [question, *Plan(question, plan, {}).resolved], spent) | {"plan": plan}
+        return self._asking(state, [question, *Plan(question, plan, {}).resolved], used) | {"plan": plan}
 
     def decompose_sentences(self, state: State) -> Update:
         settings = settings_of(state)
@@ -72,7 +72,7 @@ class EvidenceSteps:
         parts, usage = decompose(texts, OF_SENTENCE, self.models.reader, self.models.cache, settings.seed)
         decomposed = dict(zip(chosen, parts, strict=True))
         atoms = [decomposed.get(index, []) for index in range(len(state["sentences"]))]
-        return {"atoms": atoms, "usage": {"steps": {"decompose_sentences": usage}}}
+        return {"atoms": atoms} | spent("decompose_sentences", usage)
 
     def score(self, state: State) -> Update:
         """Scores what no earlier hop has: new sub-questions, and the sentences retrieved for them."""
@@ -134,7 +134,8 @@ class EvidenceSteps:
         if not (found := self._retrieve(new, state["sources"], settings_of(state))):
             return {"sub_questions": questions, "usage": usage}
         sources = state["sources"] + found
-        sentences = split_documents(sources, settings_of(state).show_metadata)
+        more = split_documents(found, settings_of(state).show_metadata)
+        sentences = appended(state["sentences"], len(state["sources"]), more)
         usage = usage | {"sentences": {"total": len(sentences)}}
         return {"sub_questions": questions, "sources": sources, "sentences": sentences, "usage": usage}
 

@@ -1,14 +1,14 @@
 """Builds graphs."""
 
 import os
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import BaseChatModel
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
-from igfd.graph.baselines import BASELINE_SETTINGS, BASELINES
+from igfd.graph.baselines import BASELINES
 from igfd.graph.evidence_steps import Retriever
 from igfd.graph.models import Models
 from igfd.graph.settings import Settings, settings_for, unknown
@@ -16,6 +16,7 @@ from igfd.graph.state import Input, State
 from igfd.graph.steps import Steps
 from igfd.graph.wiring import Builder, evidence_wiring, igfd_wiring
 from igfd.models.cache import Cache
+from igfd.models.cancellation import stopped_by_ctrl_c
 from igfd.scorers.base import Scorer
 
 if TYPE_CHECKING:
@@ -24,7 +25,14 @@ if TYPE_CHECKING:
 Graph = CompiledStateGraph[State, None, Input, Any]
 Folder = str | os.PathLike[str]
 
-METHODS: dict[str, Callable[[Steps], Builder]] = {"igfd": igfd_wiring, **BASELINES}
+METHODS = dict.fromkeys(["igfd", *BASELINES])
+
+
+class _InterruptibleGraph(Graph):
+    """After Ctrl-C, LangGraph would wait for the steps in other threads to finish."""
+
+    invoke = stopped_by_ctrl_c()(CompiledStateGraph.invoke)
+    batch = stopped_by_ctrl_c()(CompiledStateGraph.batch)
 
 
 def create_graph(
@@ -36,19 +44,22 @@ def create_graph(
     retriever: Retriever | None = None,
     checkpointer: Checkpointer = None,
     cache: Folder | None = None,
+    embeddings: Embeddings | str | None = None,
     **settings: Any,
 ) -> Graph:
     """A graph that takes `{"question", "documents"}` and gives the answer, its votes and its evidence.
 
     `llm` is a chat model, "openai:NAME", or a Hugging Face name or folder, and `scorer` is a `Scorer` or such
     a name. Both default to local models. `cache` is a folder that keeps scores and decompositions.
+    `embeddings` is for the baselines that cluster chains.
     """
     if method not in METHODS:
         raise ValueError(unknown("method", method, METHODS))
-    if method in BASELINES:
-        scorer, settings = None, BASELINE_SETTINGS[method] | settings
-    steps = _steps(llm, scorer, preset, retriever, cache, settings)
-    return METHODS[method](steps).compile(checkpointer, name=method)
+    if baseline := BASELINES.get(method):
+        scorer, settings = scorer if baseline.may_score else None, {**baseline.defaults, **settings}
+    parts = _parts(llm, scorer, preset, retriever, cache, settings, embeddings)
+    wiring = baseline(*parts).wiring() if baseline else igfd_wiring(Steps(*parts))
+    return _compiled(wiring, checkpointer, method)
 
 
 def create_evidence_graph(
@@ -62,19 +73,26 @@ def create_evidence_graph(
     **settings: Any,
 ) -> Graph:
     """The graph of `create_graph` up to `select`: it gives the evidence, and no answer."""
-    steps = _steps(llm, scorer, preset, retriever, cache, settings)
-    return evidence_wiring(steps).compile(checkpointer, name="igfd_evidence")
+    steps = Steps(*_parts(llm, scorer, preset, retriever, cache, settings))
+    return _compiled(evidence_wiring(steps), checkpointer, "igfd_evidence")
 
 
-def _steps(
+def _compiled(wiring: Builder, checkpointer: Checkpointer, name: str) -> Graph:
+    graph = wiring.compile(checkpointer, name=name)
+    graph.__class__ = _InterruptibleGraph
+    return graph
+
+
+def _parts(
     llm: object,
     scorer: object,
     preset: str | Settings,
     retriever: Retriever | None,
     cache: Folder | None,
     changes: dict[str, Any],
-) -> Steps:
+    embeddings: object = None,
+) -> tuple[Models, Settings, Retriever | None]:
     settings = settings_for(preset, changes)
     if retriever is not None and not hasattr(retriever, "invoke"):
         raise TypeError(f"retriever must be a LangChain retriever, not {type(retriever).__name__}.")
-    return Steps(Models(llm, scorer, Cache(cache), reader_scores=preset == "paper"), settings, retriever)
+    return Models(llm, scorer, Cache(cache), preset == "paper", embeddings), settings, retriever

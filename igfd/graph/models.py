@@ -3,10 +3,12 @@
 import os
 import threading
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from igfd.models.cache import Cache
 from igfd.models.choice import OPENAI, reader_for, served_model
+from igfd.models.embedder import Embedder
 from igfd.models.reader import Reader
 from igfd.scorers.base import Scorer
 
@@ -30,11 +32,13 @@ class ModelName:
 
 
 class Models:
-    def __init__(self, llm: object, scorer: object, cache: Cache, reader_scores: bool) -> None:
+    def __init__(
+        self, llm: object, scorer: object, cache: Cache, reader_scores: bool = False, embeddings: Any = None
+    ) -> None:
         """With `reader_scores`, a local reader is also the default scorer."""
         self.cache = cache
         self._llm_choice, self._scorer_choice = _as_name(llm), _as_name(scorer)
-        self._reader_scores = reader_scores
+        self._reader_scores, self._embeddings = reader_scores, embeddings
         self._lock = threading.RLock()
         self._scorer = scorer if isinstance(scorer, Scorer) else None
         self._reader: Reader | None = None
@@ -55,6 +59,10 @@ class Models:
             if self._scorer is None:
                 self._scorer = self._load_scorer()
             return self._scorer
+
+    @cached_property
+    def embedder(self) -> Embedder:
+        return Embedder(self._embeddings)
 
     def _load_reader(self) -> Reader:
         choice = self._llm_choice

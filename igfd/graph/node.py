@@ -3,9 +3,7 @@
 import asyncio
 import sys
 from collections.abc import Callable
-from concurrent.futures import wait
 from contextvars import ContextVar
-from threading import Event
 from typing import Any, TypeVar
 
 from langchain_core.runnables import Runnable, RunnableConfig, ensure_config
@@ -13,7 +11,7 @@ from langchain_core.runnables.config import ContextThreadPoolExecutor, run_in_ex
 from langgraph.constants import TAG_NOSTREAM
 
 from igfd.graph.state import State
-from igfd.models.cancellation import cancelled, stop_if_cancelled
+from igfd.models.cancellation import awaited, stopped_on_exit
 
 Output = TypeVar("Output")
 
@@ -33,12 +31,8 @@ class Node(Runnable[State, Output]):
         return self._run(input, config, None)
 
     async def ainvoke(self, input: State, config: RunnableConfig | None = None, **kwargs: Any) -> Output:
-        token = cancelled.set(event := Event())
-        try:
+        with stopped_on_exit():
             return await run_in_executor(_threads, self._run, input, config, asyncio.get_running_loop())
-        finally:
-            event.set()  # a thread cannot be killed, so it is told
-            cancelled.reset(token)
 
     def _run(self, state: State, config: RunnableConfig | None, loop: asyncio.AbstractEventLoop | None) -> Output:
         with set_config_context(ensure_config(config)) as context:
@@ -53,8 +47,6 @@ def batch_as_called(runnable: Runnable[str, Output], inputs: list[str]) -> list[
         return runnable.batch(inputs, unstreamed)
     future = asyncio.run_coroutine_threadsafe(runnable.abatch(inputs, unstreamed), loop)
     try:
-        while wait([future], timeout=0.1).not_done and not future.cancelled():
-            stop_if_cancelled()
-        return future.result()
+        return awaited(future)
     finally:
         future.cancel()

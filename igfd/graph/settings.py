@@ -6,7 +6,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from igfd.graph.fitted import with_files_read
 from igfd.prompts.scoring import Template
+from igfd.records import Demonstration
 
 
 class Settings(BaseModel):
@@ -46,6 +48,19 @@ class Settings(BaseModel):
     check_answers: bool = Field(default=True, description="Refuse an answer that the material does not support.")
     stop_when_settled: bool = Field(default=True, description="Skip samples that could not change the vote.")
 
+    entities: int = Field(default=5, ge=0, le=10, description="decot, cfdp: the entities to replace (T).")
+    replacements: int = Field(default=3, ge=0, le=10, description="decot: the replacements for each entity (P).")
+    contrast: float = Field(default=1, ge=0, description="cad: the weight against the logits with no context (a).")
+    clusters: int = Field(default=8, ge=1, description="causal-prompting, cfdp: the clusters of chains (K).")
+    resamples: int = Field(
+        default=10, ge=1, le=128, description="causal-prompting, cfdp: the chains for each cluster or altered context."
+    )
+    similarity: float = Field(default=0.85, ge=-1, le=1, description="cfdp: the cosine at which two chains are alike.")
+    demonstrations: tuple[Demonstration, ...] = Field(
+        default=(), strict=False, description="causal-prompting: a file from igfd fit."
+    )
+    bias_patterns: tuple[str, ...] = Field(default=(), strict=False, description="cal: a file from igfd fit.")
+
     @model_validator(mode="before")
     @classmethod
     def _names_are_known(cls, values: Any) -> Any:
@@ -83,6 +98,7 @@ PRESETS = {
 
 
 def settings_for(preset: str | Settings, changes: Mapping[str, Any]) -> Settings:
+    changes = with_files_read(changes)
     if isinstance(preset, Settings):
         return preset.changed(changes)
     if preset not in PRESETS:
@@ -99,6 +115,8 @@ def _explained(error: ValidationError) -> str:
     problems = error.errors()
     if not (place := problems[0]["loc"]):
         return str(problems[0]["ctx"]["error"])
+    if len(place) > 1 and isinstance(place[1], int):
+        return f"In the setting {place[0]}, at {'.'.join(map(str, place[1:]))}: {problems[0]['msg']}."
     needs = [problem["msg"].removeprefix("Input should be ") for problem in problems if problem["loc"][0] == place[0]]
     return (
         f"The setting {place[0]} should be {' or '.join(needs).replace('tuple', 'list')}, not {problems[0]['input']!r}."

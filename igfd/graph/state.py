@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 
 from igfd.graph.settings import Settings
 from igfd.prompts.reading import Reading
-from igfd.records import Chain, Evidence, Scored, Sentence, Status, Usage, Vote, total_usage
+from igfd.records import Chain, Evidence, Scored, Sentence, Status, StepUsage, Usage, Vote, total_usage
 
 Update = dict[str, Any]
 
@@ -78,6 +78,10 @@ def blank_state(question: str, settings: Settings, usage: Usage) -> Update:
         "status": "not_found",
         "usage": Overwrite(add_usage({"sentences": {"total": 0, "scored": 0, "shown": 0}}, usage)),
     }
+
+
+def spent(step: str, usage: StepUsage) -> Update:
+    return {"usage": {"steps": {step: usage}}}
 
 
 def settings_of(state: State) -> Settings:

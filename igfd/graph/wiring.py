@@ -44,7 +44,7 @@ def add_sample_and_vote(graph: Builder, steps: Steps, after: str) -> None:
     graph.add_conditional_edges("vote", Node(is_undecided), {True: "sample", False: END})
 
 
-def add_nodes(graph: Builder, *steps: Callable[[State], Update]) -> None:
+def add_nodes(graph: Builder, *steps: Callable[[Any], Update]) -> None:
     for step in steps:
         graph.add_node(step.__name__, Node(step), trace_policy=GIST)
 

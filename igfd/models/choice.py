@@ -2,15 +2,14 @@
 
 import os
 import sys
-from typing import Any
 
 from langchain_core.language_models import BaseChatModel
+from pydantic import SecretStr
 
 from igfd.models.provider_reader import ProviderReader
 from igfd.models.reader import Reader
 
 OPENAI = "openai:"
-TIMEOUT_SECONDS = 120  # the client has none of its own
 
 
 def served_model(name: str | None, base_url: str | None) -> BaseChatModel:
@@ -18,11 +17,11 @@ def served_model(name: str | None, base_url: str | None) -> BaseChatModel:
         raise ValueError("A server needs the name of one of its models, as in --llm openai:gpt-4o-mini.")
     from langchain_openai import ChatOpenAI
 
-    key = os.environ.get("OPENAI_API_KEY")
+    # OpenAI's key goes to another server only if the name asks for it.
+    key = os.environ.get("IGFD_API_KEY") or (os.environ.get("OPENAI_API_KEY") if name.startswith(OPENAI) else None)
     if not (key or base_url or os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE")):
         raise ValueError(f"{name} needs a key. Set OPENAI_API_KEY, or give the address of your own server.")
-    options: dict[str, Any] = {"api_key": key or "none", "timeout": TIMEOUT_SECONDS}
-    return ChatOpenAI(model=name.removeprefix(OPENAI), base_url=base_url, **options)
+    return ChatOpenAI(model=name.removeprefix(OPENAI), base_url=base_url, api_key=SecretStr(key or "none"))
 
 
 def reader_for(llm: object) -> Reader:

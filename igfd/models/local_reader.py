@@ -10,7 +10,7 @@ SMALL_PARAMETERS = 5e9
 
 
 class LocalReader(Reader):
-    draws_together = True
+    is_local = draws_together = True
 
     def __init__(self, llm: LocalChatModel) -> None:
         self.llm = llm

@@ -1,18 +1,24 @@
 """Replies from any LangChain chat model, whatever it makes of `n`, `temperature` and `seed`."""
 
+import os
 import random
+import re
 import warnings
 from collections.abc import Collection, Sequence
+from typing import Any
 
-from langchain_core.exceptions import ModelInvalidRequestError
+from langchain_core.exceptions import ContextOverflowError, ModelInvalidRequestError
 from langchain_core.language_models import BaseChatModel
 from langchain_core.outputs import ChatGeneration
 from langchain_core.runnables.config import ContextThreadPoolExecutor
 
+from igfd.models.cancellation import awaited
 from igfd.models.reader import Prompt, Reader, Reply, Request, generate, has_field, reply_of, usage_of
 from igfd.records import StepUsage
 
 CONCURRENT_REQUESTS = 8
+TIMEOUT_SECONDS = 120
+OVERFLOW = re.compile(r"context (length|size|window)|maximum model length")  # in vLLM's, SGLang's and llama.cpp's words
 SAMPLING_FIELDS = ("n", "temperature", "seed")
 LIMIT_FIELDS = ("max_tokens", "max_output_tokens", "num_predict")
 NAME_FIELDS = ("model_name", "model", "model_id", "deployment_name", "openai_api_base", "base_url")
@@ -39,7 +45,7 @@ class ProviderReader(Reader):
     def ask(self, prompts: Sequence[Prompt], request: Request) -> tuple[list[list[Reply]], StepUsage]:
         pool = ContextThreadPoolExecutor(CONCURRENT_REQUESTS)
         try:
-            drawn = list(pool.map(lambda prompt: self._draw(prompt, request), prompts))
+            drawn = list(map(awaited, [pool.submit(self._draw, prompt, request) for prompt in prompts]))
         finally:
             pool.shutdown(wait=False, cancel_futures=True)  # after one error, send no more
         replies = [[reply_of(choice) for response in each for choice in response][: request.n] for each in drawn]
@@ -76,10 +82,15 @@ class ProviderReader(Reader):
         while True:
             sent = {name: value for name, value in wanted.items() if value is not None and name not in rejected}
             try:
-                fields = dict.fromkeys(SAMPLING_FIELDS) | sent | limits
+                fields = dict.fromkeys(SAMPLING_FIELDS) | sent | limits | _time_limit(self.llm)
                 [response] = generate(self.llm, [prompt], request.on_text, **fields)
                 break
             except Exception as error:
+                if _is_overflow(error):
+                    raise ContextOverflowError(
+                        f"The prompt is too long for the reader: {error}\n"
+                        "Lower context_tokens, evidence_count or max_tokens, or use a reader with a longer context."
+                    ) from error
                 if not (culprit := _rejected_field(error, sent)):
                     raise
                 rejected.add(culprit)
@@ -91,6 +102,20 @@ class ProviderReader(Reader):
             self._rejected_temperatures.add(request.temperature)
             warnings.warn(f"The reader rejects temperature={request.temperature}, so it uses its own.", stacklevel=1)
         return response
+
+
+def _time_limit(llm: Any) -> dict[str, Any]:
+    """`ChatOpenAI` has none unless it is given one, and would wait for ever on a server that hangs."""
+    if getattr(getattr(llm, "root_client", None), "timeout", 0) is not None:
+        return {}
+    return {"model_kwargs": {"timeout": float(os.environ.get("IGFD_TIMEOUT") or TIMEOUT_SECONDS), **llm.model_kwargs}}
+
+
+def _is_overflow(error: Exception) -> bool:
+    status = getattr(error, "status_code", None)
+    return (
+        isinstance(error, ContextOverflowError) or status == 413 or bool(status == 400 and OVERFLOW.search(str(error)))
+    )
 
 
 def _rejected_field(error: Exception, sent: Collection[str]) -> str | None:

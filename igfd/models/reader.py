@@ -13,6 +13,7 @@ from langchain_core.runnables.config import ensure_config, get_callback_manager_
 from langgraph.constants import TAG_NOSTREAM
 
 from igfd.models.cancellation import stop_if_cancelled
+from igfd.models.keys import hide_keys, keys_of
 from igfd.records import StepUsage
 
 Prompt = list[BaseMessage]
@@ -50,6 +51,7 @@ class Reader(ABC):
     llm: BaseChatModel
     identity: str  # tells this model's replies from another's in a cache
     window: int | None  # the tokens that it takes, when known
+    is_local = False  # its logits and hidden states are at hand
     is_small = False  # a small local model, for which less context is faster and no worse
     draws_together: bool  # n samples cost one reading of the prompt
 
@@ -82,6 +84,16 @@ class _UsageOnce(BaseCallbackHandler):
                 message.usage_metadata = None
 
 
+class _WithoutKeys(BaseCallbackHandler):
+    def __init__(self, llm: BaseChatModel) -> None:
+        self._keys = keys_of(llm)
+
+    def on_llm_error(self, error: BaseException, *, response: LLMResult | None = None, **kwargs: Any) -> None:
+        hide_keys(error, self._keys)
+        if response:
+            response.generations.clear()  # it holds the server's raw reply
+
+
 def generate(
     llm: BaseChatModel, prompts: Sequence[Prompt], on_text: Listener | None, **fields: Any
 ) -> list[list[ChatGeneration]]:
@@ -89,7 +101,7 @@ def generate(
     stop_if_cancelled()
     config = ensure_config()
     callbacks = get_callback_manager_for_config({"callbacks": config.get("callbacks")})
-    callbacks.handlers.insert(0, _UsageOnce())
+    callbacks.handlers[:0] = [_UsageOnce(), _WithoutKeys(llm)]  # before any tracer
     # A cache would answer every sampling call alike, and a stream would interleave the n choices.
     fields["cache"] = llm.cache if fields.get("temperature") == 0 else False
     if on_text:

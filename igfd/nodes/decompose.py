@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from igfd.models.cache import Cache
 from igfd.models.reader import Reader, Request
+from igfd.nodes.asking import cached_replies
 from igfd.nodes.words import words
 from igfd.prompts.decomposition import Decomposition, parse_parts
 from igfd.records import StepUsage, total_usage
@@ -16,25 +17,15 @@ TEXTS_PER_CALL = 256  # what an error can cost before it is cached
 def decompose(
     texts: Sequence[str], kind: Decomposition, reader: Reader, cache: Cache, seed: int | None
 ) -> tuple[list[list[str]], StepUsage]:
-    spent: list[StepUsage] = []
-
-    def ask(missing: list[str]) -> list[list[str] | None]:
-        enough = 64 + 4 * max(reader.count_tokens(missing))
-        replies, usage = reader.ask([kind.prompt(text) for text in missing], Request(seed=seed, enough_tokens=enough))
-        spent.append(usage)
-        return [
-            faithful_parts(text, reply.text) if reply.is_finished else None
-            for text, [reply] in zip(missing, replies, strict=True)
-        ]
-
-    maker = [reader.identity, [message.text for message in kind.prompt("")]]
     atoms: list[list[str]] = []
+    usage = StepUsage(calls=0)
     for start in range(0, len(texts), TEXTS_PER_CALL):
         chunk = texts[start : start + TEXTS_PER_CALL]
-        outputs, hits = cache.fetch(maker, chunk, ask)
-        atoms += (parts or [text] for text, parts in zip(chunk, outputs, strict=True))
-        spent.append(StepUsage(cached=hits))
-    return atoms, total_usage(StepUsage(calls=0), *spent)
+        request = Request(seed=seed, enough_tokens=64 + 4 * max(reader.count_tokens(chunk)))
+        replies, more = cached_replies(list(map(kind.prompt, chunk)), request, reader, cache)
+        atoms += map(faithful_parts, chunk, replies)
+        usage = total_usage(usage, more)
+    return atoms, usage
 
 
 def faithful_parts(text: str, reply: str) -> list[str]:

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from igfd.models.cache import Cache
 from igfd.models.reader import Reader, Request
+from igfd.nodes.asking import cached_replies
 from igfd.prompts.answers import parse_follow_up, says_not_found
 from igfd.prompts.hops import REFERENCE, hop_prompt
-from igfd.records import StepUsage, total_usage
+from igfd.records import StepUsage
 
 EVIDENCE_FOR_A_HOP = 4
 ANSWER_TOKENS = 24
@@ -48,16 +49,8 @@ def answer_hops(
     evidence: Mapping[str, Sequence[str]], reader: Reader, cache: Cache, seed: int | None
 ) -> tuple[Answers, StepUsage]:
     """Each sub-question's answer, from its own evidence."""
-    spent = [StepUsage(calls=0)]
-
-    def ask(missing: list[tuple[str, ...]]) -> list[str]:
-        prompts = [hop_prompt(question, material) for question, *material in missing]
-        replies, usage = reader.ask(prompts, Request(seed=seed, enough_tokens=ANSWER_TOKENS, until=r"\A[^<\n]+\n"))
-        spent.append(usage)
-        answers = (parse_follow_up(reply.text, reply.is_finished) or "" for [reply] in replies)
-        return ["" if says_not_found(answer) else answer for answer in answers]
-
-    maker = [reader.identity, [message.text for message in hop_prompt("", [])]]
-    tasks = [(question, *material) for question, material in evidence.items()]
-    answers, hits = cache.fetch(maker, tasks, ask)
-    return dict(zip(evidence, answers, strict=True)), total_usage(*spent, StepUsage(cached=hits))
+    prompts = [hop_prompt(question, material) for question, material in evidence.items()]
+    request = Request(seed=seed, enough_tokens=ANSWER_TOKENS, until=r"\A[^<\n]+\n")
+    replies, usage = cached_replies(prompts, request, reader, cache)
+    answers = (parse_follow_up(reply, is_finished=True) or "" for reply in replies)
+    return dict(zip(evidence, ("" if says_not_found(answer) else answer for answer in answers), strict=True)), usage

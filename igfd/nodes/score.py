@@ -48,6 +48,9 @@ def random_gains(questions: Sequence[str], candidates: Sequence[Candidates], see
 
 
 def _token_bits(pairs: list[Pair], scorer: Scorer, cache: Cache) -> tuple[dict[Pair, list[float]], StepUsage]:
+    if not pairs:
+        return {}, StepUsage(calls=0, pairs=0, cached=0)
+
     def score(missing: list[Pair]) -> list[list[float]]:
         # A checkpoint cannot hold NumPy's floats, which another scorer may return.
         values = [[float(value) for value in bits] for bits in scorer.token_nll(missing)]
@@ -57,6 +60,6 @@ def _token_bits(pairs: list[Pair], scorer: Scorer, cache: Cache) -> tuple[dict[P
 
     # A pair seldom recurs outside a sweep, so scores are not worth keeping in memory.
     is_cached = cache.is_on_disk and scorer.identity is not None
-    values, hits = cache.fetch(scorer.identity, pairs, score) if is_cached or not pairs else (score(pairs), 0)
+    values, hits = cache.fetch(scorer.identity, pairs, score) if is_cached else (score(pairs), 0)
     usage = StepUsage(calls=int(hits < len(pairs)), pairs=len(pairs), cached=hits)
     return dict(zip(pairs, values, strict=True)), usage

@@ -8,6 +8,7 @@ import sentencex
 from langchain_core.documents import Document
 
 from igfd.nodes.blocks import ITEM, Block, find_blocks
+from igfd.nodes.recent import remembered
 from igfd.prompts.plain_text import one_line
 from igfd.records import TITLE_SEPARATOR, Sentence
 
@@ -23,16 +24,31 @@ CUTS = [re.compile(pattern) for pattern in (r"[.!?]\W?\s|[。！？]", r"[;:,]\s
 
 
 def split_documents(documents: Sequence[Document], shown_fields: Sequence[str] = ()) -> list[Sentence]:
+    def parts(document: Document) -> tuple[str, str, str]:
+        metadata = document.metadata
+        shown = (f"{name}: {metadata[name]}" for name in shown_fields if metadata.get(name) not in (None, ""))
+        return document.page_content, str(metadata.get("title") or ""), "; ".join(shown)
+
+    return list(_split(tuple(map(parts, documents))))
+
+
+def appended(sentences: Sequence[Sentence], documents: int, new: Sequence[Sentence]) -> list[Sentence]:
+    """The sentences of so many documents, then those of others that were split apart from them."""
+    passages = sentences[-1]["passage"] + 1 if sentences else 0
+    moved = (each | {"document": each["document"] + documents, "passage": each["passage"] + passages} for each in new)
+    return [*sentences, *moved]
+
+
+@remembered
+def _split(documents: tuple[tuple[str, str, str], ...]) -> list[Sentence]:
     sentences: list[Sentence] = []
     passage = -1
-    for number, document in enumerate(documents):
-        text = document.page_content.replace("\ufeff", " ")
+    for number, (content, own_title, shown) in enumerate(documents):
+        text = content.replace("\ufeff", " ")
         # Spaces for line breaks and for what the splitter cannot encode, so that offsets hold.
         flat = NOT_TEXT.sub(" ", text)
-        headings = {0: _label(str(document.metadata.get("title") or ""))}  # by level
-        shown = (name for name in shown_fields if document.metadata.get(name) not in (None, ""))
-        details = _label("; ".join(f"{name}: {document.metadata[name]}" for name in shown))
-        header = ""
+        headings = {0: _label(own_title)}  # by level
+        details, header = _label(shown), ""
         blocks = find_blocks(text)
         for block, following in zip_longest(blocks, blocks[1:]):
             passage += block.opens_passage

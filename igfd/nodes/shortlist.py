@@ -7,6 +7,7 @@ from itertools import zip_longest
 import bm25s
 import numpy as np
 
+from igfd.nodes.recent import remembered
 from igfd.nodes.words import name_words, words
 
 MATCHED_SHARE = 2 / 3
@@ -28,6 +29,9 @@ class LexicalIndex:
         # bm25s cannot index a corpus that has no word at all.
         self._bm25.index([words(text) or ["_"] for text in texts], show_progress=False)
 
+    def __len__(self) -> int:
+        return self._size
+
     def scores(self, query: str) -> np.ndarray:
         terms = list(dict.fromkeys(words(query)))
         return self._bm25.get_scores(terms) if terms else np.zeros(self._size)
@@ -41,9 +45,14 @@ def shortlists(texts: Sequence[str], questions: Sequence[str], limit: int | None
     candidates = distinct(texts)
     if limit is None or len(candidates) <= limit:
         return [candidates for _ in questions]
-    texts = [texts[candidate] for candidate in candidates]
-    index = LexicalIndex(texts)
+    texts = tuple(texts[candidate] for candidate in candidates)
+    index = _indexed(texts)
     return [sorted(candidates[kept] for kept in _shortlist(question, texts, index, limit)) for question in questions]
+
+
+@remembered
+def _indexed(texts: tuple[str, ...]) -> LexicalIndex:
+    return LexicalIndex(texts)
 
 
 def _shortlist(question: str, texts: Sequence[str], index: LexicalIndex, limit: int) -> list[int]:

@@ -7,13 +7,13 @@ that the reader is asked about.
 import re
 
 from igfd.models.reader import Reader, Request
-from igfd.nodes.sample import Drawn
+from igfd.nodes.sample import Draws
 from igfd.nodes.shortlist import LexicalIndex
-from igfd.nodes.vote import count_votes, vote_key
+from igfd.nodes.vote import ballot_key, count_votes, vote_key
 from igfd.nodes.words import names, stems
 from igfd.prompts.reading import Reading
 from igfd.prompts.support import says_from_memory, support_prompt
-from igfd.records import Chain, total_usage
+from igfd.records import Chain, StepUsage
 
 # The first word of a sentence or of a listed choice has a capital without being a name.
 OPENING_WORD = re.compile(r"(?:^|(?<=[.?!:|)]) )\S+")
@@ -22,9 +22,9 @@ VERDICT_TOKENS = 4
 SMALL_READER_LINES = 5  # of the material, those nearest to the chain
 
 
-def checked(drawn: Drawn, reading: Reading, reader: Reader, seed: int | None) -> Drawn:
+def checked(draws: Draws, reading: Reading, reader: Reader, seed: int | None) -> tuple[Draws, StepUsage]:
     """An answer that the material does not support becomes a vote for "not in the documents"."""
-    chains, ballots, usage = drawn
+    chains, ballots = draws.chains, draws.ballots
     question, lines = reading["question"], reading["main"] + reading["supplementary"]
     known, asked = stems(" ".join(lines)), names(OPENING_WORD.sub(" ", question))
     is_off_topic = len(asked - known) > max(len(asked) / 2, 1)  # one stray capital is too common to count
@@ -34,21 +34,19 @@ def checked(drawn: Drawn, reading: Reading, reader: Reader, seed: int | None) ->
         return not named <= known if named else is_off_topic
 
     doubted = {vote_key(answer): (answer, c["text"]) for c in chains if (answer := c["answer"]) and is_in_doubt(answer)}
-    votes = count_votes([ballot for ballot in ballots if ballot is None or vote_key(ballot) not in doubted])
+    votes = count_votes([ballot for ballot in ballots if ballot_key(ballot) not in doubted])
     if not doubted or (votes and 2 * votes[0]["count"] > len(ballots)):  # no verdict could change the winner
-        return drawn
+        return draws, StepUsage()
+    index = LexicalIndex(lines) if reader.is_small and lines else None
 
     def material(chain: str) -> list[str]:
-        if not (reader.is_small and lines):
-            return lines
-        return [lines[place] for place in LexicalIndex(lines).best(f"{question} {chain}", SMALL_READER_LINES)]
+        return [lines[place] for place in index.best(f"{question} {chain}", SMALL_READER_LINES)] if index else lines
 
     prompts = [support_prompt(question, material(chain), answer, is_off_topic) for answer, chain in doubted.values()]
-    replies, more = reader.ask(prompts, Request(seed=seed, enough_tokens=VERDICT_TOKENS))
+    replies, usage = reader.ask(prompts, Request(seed=seed, enough_tokens=VERDICT_TOKENS))
     refused = {key for key, [reply] in zip(doubted, replies, strict=True) if says_from_memory(reply.text)}
 
-    def kept(answer: str | None) -> str | None:
-        return None if answer is None or vote_key(answer) in refused else answer
+    def kept(chain: Chain) -> Chain:
+        return Chain(text=chain["text"], answer=None) if ballot_key(chain["answer"]) in refused else chain
 
-    chains = [Chain(text=chain["text"], answer=kept(chain["answer"])) for chain in chains]
-    return chains, list(map(kept, ballots)), total_usage(usage, more)
+    return Draws(list(map(kept, chains)), list(map(kept, draws.valid))), usage

@@ -27,13 +27,25 @@ def _without_punctuation(character: str) -> str:
     return "" if character in ".'’" else " "
 
 
+def ballot_key(ballot: str | None) -> str | None:
+    return None if ballot is None else vote_key(ballot)
+
+
 def count_votes(ballots: Sequence[str | None]) -> list[Vote]:
     """Most first. A tie goes to the earliest, and an answer is spelled as it first was."""
     votes: dict[str | None, Vote] = {}
     for ballot in ballots:
-        key = None if ballot is None else vote_key(ballot)
-        votes.setdefault(key, Vote(answer=ballot, count=0))["count"] += 1
+        votes.setdefault(ballot_key(ballot), Vote(answer=ballot, count=0))["count"] += 1
     return sorted(votes.values(), key=lambda vote: -vote["count"])
+
+
+def weigh_votes(ballots: Sequence[str | None], weights: Sequence[float]) -> list[Vote]:
+    """Heaviest first. A tie goes to the most ballots."""
+    votes, keys = count_votes(ballots), list(map(ballot_key, ballots))
+    for vote in votes:
+        key = ballot_key(vote["answer"])
+        vote["weight"] = round(sum(weight for each, weight in zip(keys, weights, strict=True) if each == key), 12)
+    return sorted(votes, key=lambda vote: -vote["weight"])
 
 
 def status_of(votes: Sequence[Vote]) -> Status:

@@ -1,12 +1,15 @@
 """Reads the answer at the end of a chain, and asks for it when there is none (Eq. 17)."""
 
 import re
+from collections.abc import Sequence
 from itertools import takewhile
 
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+from langchain_core.messages import BaseMessage
 
 from igfd.prompts.decomposition import LIST_ITEM
+from igfd.prompts.few_shot import few_shot
 from igfd.prompts.plain_text import one_line, quoted, visible_reply
+from igfd.prompts.reading import task
 
 # A finished answer line, outside any thinking.
 COMPLETE = r"\A(?:(?!\s*<think>)|[\s\S]*?</think>)(?:.*\n)*?Answer: *\S.*\n"
@@ -58,16 +61,27 @@ def says_not_found(answer: str) -> bool:
     return bool(NOT_FOUND.match(answer.strip('*"').removesuffix("."))) and not re.search(r"\[\d+\]", answer)
 
 
-def follow_up_prompt(question: str, chain: str) -> list[BaseMessage]:
-    return [
-        SystemMessage(
-            'Give the answer that the reasoning reaches, in as few words as possible, after "Answer:". '
-            'If it reaches none, reply "Answer: not found".'
-        ),
-        HumanMessage("Question: Who built the mill?\n\nReasoning: The deed shows that Ola Berg built it in 1840."),
-        AIMessage("Answer: Ola Berg"),
-        HumanMessage(f"Question: {quoted(question)}\n\nReasoning: {quoted(visible_reply(chain))}"),
-    ]
+def reasoning_of(reply: str) -> str:
+    """A chain up to its closing answer."""
+    text = visible_reply(reply).strip()
+    last_line = text.rfind("\n") + 1
+    closings = [*MARKER.finditer(text)] or [*BOXED.finditer(text)] or [*PHRASE.finditer(text, last_line)]
+    if not closings:
+        return text
+    before = text[: closings[-1].start()]
+    return before[: min((phrase.start() for phrase in PHRASE.finditer(before)), default=len(before))].rstrip()
+
+
+def follow_up_prompt(
+    question: str, chain: str, material: Sequence[str] = (), instructions: str = ""
+) -> list[BaseMessage]:
+    rules = (
+        'Give the answer that the reasoning reaches, in as few words as possible, after "Answer:". '
+        f'If it reaches none, reply "Answer: not found". {instructions}'
+    )
+    example = "Question: Who built the mill?\n\nReasoning: The deed shows that Ola Berg built it in 1840."
+    asked = f"{task('plain', question, material, [])}\n\nReasoning: {quoted(visible_reply(chain))}"
+    return few_shot(rules.strip(), [(example, "Answer: Ola Berg")], asked)
 
 
 def parse_follow_up(reply: str, is_finished: bool) -> str | None:

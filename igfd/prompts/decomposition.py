@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+from langchain_core.messages import BaseMessage
 
+from igfd.prompts.few_shot import few_shot, listed
 from igfd.prompts.plain_text import one_line, quoted, visible_reply
 
 LIST_ITEM = re.compile(r"^[ \t]*(?:[-*•]|\d{1,2}[.)])[ \t]+(\S.*)", re.MULTILINE)
@@ -18,11 +19,8 @@ class Decomposition:
     examples: Sequence[tuple[str, Sequence[str]]]
 
     def prompt(self, text: str) -> list[BaseMessage]:
-        messages: list[BaseMessage] = [SystemMessage(self.instructions)]
-        for whole, parts in self.examples:
-            messages.append(HumanMessage(f"{self.label}: {whole}"))
-            messages.append(AIMessage("\n".join(f"- {part}" for part in parts)))
-        return [*messages, HumanMessage(f"{self.label}: {quoted(text)}")]
+        examples = ((f"{self.label}: {whole}", listed(parts)) for whole, parts in self.examples)
+        return few_shot(self.instructions, examples, f"{self.label}: {quoted(text)}")
 
 
 OF_QUESTION = Decomposition(

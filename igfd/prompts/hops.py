@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from langchain_core.messages import AIMessage, BaseMessage, SystemMessage
+from langchain_core.messages import BaseMessage
 
 from igfd.prompts.decomposition import Decomposition
+from igfd.prompts.few_shot import few_shot
 from igfd.prompts.reading import FROM_MATERIAL, task
 
 REFERENCE = re.compile(r"#([1-9])(?!\d)")
@@ -53,7 +54,5 @@ EXAMPLES = [
 
 def hop_prompt(question: str, evidence: Sequence[str]) -> list[BaseMessage]:
     rules = f'{FROM_MATERIAL} Reply with the answer alone, in as few words as possible, or with "not found".'
-    messages: list[BaseMessage] = [SystemMessage(rules)]
-    for example, material, answer in EXAMPLES:
-        messages += [task("plain", example, material, []), AIMessage(answer)]
-    return [*messages, task("plain", question, evidence, [])]
+    examples = ((task("plain", example, material, []), answer) for example, material, answer in EXAMPLES)
+    return few_shot(rules, examples, task("plain", question, evidence, []))

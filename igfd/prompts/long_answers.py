@@ -3,9 +3,10 @@
 import re
 from functools import partial
 
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+from langchain_core.messages import BaseMessage
 
 from igfd.prompts.answers import says_not_found
+from igfd.prompts.few_shot import few_shot
 from igfd.prompts.plain_text import quoted, visible_reply
 from igfd.prompts.reading import FROM_MATERIAL, Reading
 
@@ -45,12 +46,11 @@ def asks_for_prose(question: str) -> bool:
 
 
 def long_prompt(reading: Reading) -> list[BaseMessage]:
-    return [
-        SystemMessage(f"{RULES} {reading['instructions']}".strip()),
-        _task("Explain why the K40 pump was withdrawn.", EXAMPLE_EVIDENCE, []),
-        AIMessage(EXAMPLE_ANSWER),
+    return few_shot(
+        f"{RULES} {reading['instructions']}".strip(),
+        [(_task("Explain why the K40 pump was withdrawn.", EXAMPLE_EVIDENCE, []), EXAMPLE_ANSWER)],
         _task(reading["question"], reading["main"], reading["supplementary"]),
-    ]
+    )
 
 
 def parse_long_answer(reply: str, is_finished: bool, evidence_count: int) -> str | None:
@@ -77,11 +77,11 @@ def _valid_citations(evidence_count: int, match: re.Match[str]) -> str:
     return space + "".join(f"[{number}]" for number in cited if number) if any(cited) else ""
 
 
-def _task(question: str, evidence: list[str], background: list[str]) -> HumanMessage:
+def _task(question: str, evidence: list[str], background: list[str]) -> str:
     def shown(line: str) -> str:
         # A document's own footnote marks would be copied as citations.
         return CITATION.sub(lambda match: match[1] or f"{match[2]}({match[3]})", quoted(line))
 
     parts = ["Background:" + "".join(f"\n- {shown(line)}" for line in background)] if background else []
     parts.append("Evidence:" + "".join(f"\n[{number}] {shown(line)}" for number, line in enumerate(evidence, 1)))
-    return HumanMessage("\n\n".join([*parts, f"Question: {quoted(question)}"]))
+    return "\n\n".join([*parts, f"Question: {quoted(question)}"])

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+from langchain_core.messages import BaseMessage
 from typing_extensions import TypedDict
 
+from igfd.prompts.few_shot import few_shot, listed
 from igfd.prompts.plain_text import quoted
 
 Layout = Literal["causal", "plain", "closed_book", "long"]
@@ -73,17 +74,19 @@ def reading_prompt(reading: Reading) -> list[BaseMessage]:
     layout = reading["layout"]
     has_material = layout != "closed_book"
     rules = [SOURCES[layout], FORM, IF_ABSENT if has_material else "", reading["instructions"]]
-    messages: list[BaseMessage] = [SystemMessage(" ".join(filter(None, rules)))]
-    for question, material, chain in (e for e in EXAMPLES if has_material or e is not NOT_FOUND_EXAMPLE):
-        messages += [task(layout, question, material, []), AIMessage(chain)]
-    return [*messages, task(layout, reading["question"], reading["main"], reading["supplementary"])]
+    shown = (example for example in EXAMPLES if has_material or example is not NOT_FOUND_EXAMPLE)
+    return few_shot(
+        " ".join(filter(None, rules)),
+        ((task(layout, question, material, []), chain) for question, material, chain in shown),
+        task(layout, reading["question"], reading["main"], reading["supplementary"]),
+    )
 
 
-def task(layout: Layout, question: str, main: Sequence[str], supplementary: Sequence[str]) -> HumanMessage:
+def task(layout: Layout, question: str, main: Sequence[str], supplementary: Sequence[str]) -> str:
     sections = {
         "causal": {"Supplementary material": supplementary, "Main material": main},
         "plain": {"Material": main},
         "closed_book": {},
     }[layout]
-    parts = [f"{name}:" + "".join(f"\n- {quoted(line)}" for line in lines) for name, lines in sections.items() if lines]
-    return HumanMessage("\n\n".join([*parts, f"Question: {quoted(question)}"]))
+    parts = [f"{name}:\n{listed(lines)}" for name, lines in sections.items() if lines]
+    return "\n\n".join([*parts, f"Question: {quoted(question)}"])

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
+from igfd.prompts.few_shot import few_shot, listed
 from igfd.prompts.plain_text import one_line, quoted, visible_reply
 
 RULES = (
@@ -21,16 +22,14 @@ EXAMPLES = [
 
 
 def rewrite_prompt(question: str, history: Sequence[BaseMessage]) -> list[BaseMessage]:
-    messages: list[BaseMessage] = [SystemMessage(RULES)]
-    for conversation, follow_up, rewrite in EXAMPLES:
-        messages += [_task(follow_up, conversation), AIMessage(rewrite)]
-    return [*messages, _task(question, history)]
+    examples = ((_task(follow_up, conversation), rewrite) for conversation, follow_up, rewrite in EXAMPLES)
+    return few_shot(RULES, examples, _task(question, history))
 
 
 def parse_rewrite(reply: str) -> str:
     return one_line(visible_reply(reply).strip().partition("\n")[0])
 
 
-def _task(question: str, history: Sequence[BaseMessage]) -> HumanMessage:
-    turns = (f"\n- {'User' if turn.type == 'human' else 'Assistant'}: {quoted(turn.text)}" for turn in history)
-    return HumanMessage(f"Conversation:{''.join(turns)}\n\nLast question: {quoted(question)}")
+def _task(question: str, history: Sequence[BaseMessage]) -> str:
+    turns = listed(f"{'User' if turn.type == 'human' else 'Assistant'}: {turn.text}" for turn in history)
+    return f"Conversation:\n{turns}\n\nLast question: {quoted(question)}"

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+from langchain_core.messages import BaseMessage
 
+from igfd.prompts.few_shot import few_shot
 from igfd.prompts.plain_text import quoted, visible_reply
 from igfd.prompts.reading import task
 
@@ -50,16 +51,14 @@ FROM_MEMORY = re.compile(r"\W*(?:from )?memory\b", re.IGNORECASE)
 
 
 def support_prompt(question: str, material: Sequence[str], answer: str, is_strict: bool) -> list[BaseMessage]:
-    messages: list[BaseMessage] = [SystemMessage(RULES)]
-    for example, lines, given, warns, verdict in EXAMPLES:
-        messages += [_case(example, lines, given, warns), AIMessage(verdict)]
-    return [*messages, _case(question, material, answer, is_strict)]
+    examples = ((_case(asked, lines, given, warns), verdict) for asked, lines, given, warns, verdict in EXAMPLES)
+    return few_shot(RULES, examples, _case(question, material, answer, is_strict))
 
 
 def says_from_memory(reply: str) -> bool:
     return bool(FROM_MEMORY.match(visible_reply(reply)))
 
 
-def _case(question: str, material: Sequence[str], answer: str, is_strict: bool) -> HumanMessage:
-    parts = [task("plain", question, material, []).text, f"Their answer: {quoted(answer)}"]
-    return HumanMessage("\n\n".join(parts + [WARNING.format(quoted(answer))] * is_strict))
+def _case(question: str, material: Sequence[str], answer: str, is_strict: bool) -> str:
+    parts = [task("plain", question, material, []), f"Their answer: {quoted(answer)}"]
+    return "\n\n".join(parts + [WARNING.format(quoted(answer))] * is_strict)

@@ -10,6 +10,8 @@ from typing import Any
 from openai import APIStatusError, OpenAI
 from transformers import AutoTokenizer
 
+from igfd.models.cancellation import awaited
+from igfd.models.keys import hide_keys
 from igfd.scorers.base import Pair, Scorer
 from igfd.scorers.encoding import Encoded, encode
 
@@ -42,8 +44,12 @@ class ServerScorer(Scorer):
             encoded = encode(list(pairs), self._tokenizer)
         distinct = sorted(set(encoded))
         batches = [distinct[start : start + PAIRS_PER_REQUEST] for start in range(0, len(distinct), PAIRS_PER_REQUEST)]
-        with ThreadPoolExecutor(CONCURRENT_REQUESTS) as pool:
-            bits = {pair: values for batch in pool.map(self._score, batches) for pair, values in batch.items()}
+        pool = ThreadPoolExecutor(CONCURRENT_REQUESTS)
+        try:
+            futures = [pool.submit(self._score, batch) for batch in batches]
+            bits = {pair: values for future in futures for pair, values in awaited(future).items()}
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)  # after one error, send no more
         return [list(bits[pair]) for pair in encoded]
 
     def _score(self, pairs: list[Encoded]) -> dict[Encoded, list[float]]:
@@ -53,6 +59,7 @@ class ServerScorer(Scorer):
         try:
             reply: Any = self._client.post("/completions", body=body, cast_to=object)
         except APIStatusError as error:
+            hide_keys(error, [self._client.api_key])
             if error.status_code not in (400, 404, 405, 422, 501):
                 raise
             raise ValueError(
