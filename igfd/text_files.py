@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import chardet
-
 # Left to choose among all single-byte code pages, the detector reads a short Windows-1252 text's £ as Greek.
 ENCODINGS = [
     "ascii",
@@ -26,6 +24,8 @@ def read_text(path: Path) -> str:
 
 def decoded(data: bytes, name: str, is_declared: bool = False) -> str:
     """With no byte order mark, and with \\n for every line ending. A page may declare any encoding."""
+    import chardet
+
     allowed = None if is_declared else ENCODINGS
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=allowed, no_match_encoding=None)
     try:

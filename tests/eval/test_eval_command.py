@@ -13,6 +13,7 @@ from parts import ROOT, SMALL
 from typer.testing import CliRunner
 
 from igfd.cli import app
+from igfd.graph.fitted import write_fitted
 
 KEY = "sk-made-up-0123456789"
 
@@ -123,6 +124,8 @@ def test_a_configuration_with_an_unknown_option_is_refused():
 
 @pytest.mark.parametrize("path", sorted((ROOT / "configs").glob("*.toml")), ids=lambda path: path.stem)
 def test_a_ready_configuration_is_valid_up_to_its_data(path):
-    assert tomllib.loads(path.read_text())["subset"] == "igfd-paper"
+    config = tomllib.loads(path.read_text())
+    assert config["subset"] == f"{path.stem.partition('-')[0]}-paper"
+    write_fitted(Path(config.get("bias_patterns", "unused")), "cal", ["Length is not related to truth."])
     # The methods, the sweep and the baseline are all checked before the data is read.
     assert "absent.jsonl is no file" in igfd("eval", "absent.jsonl", "--config", str(path), "--out", "run").stderr
