@@ -1,11 +1,14 @@
 """Times whole answers to a data set's last questions, beside stock ChatHuggingFace on the same model.
 
-The ways take turns on each question, after one short question to warm up. No way sees a question twice.
+The ways take turns on each question, after one short question to warm up. No way sees a question twice,
+but igfd keeps the keys of its examples from one to the next, as it does in an app.
 """
 
 import argparse
 from collections import Counter
+from contextlib import nullcontext
 from functools import partial
+from unittest.mock import patch
 
 from langchain_core.documents import Document
 from peers import timed
@@ -16,6 +19,7 @@ from igfd.eval import load_data
 from igfd.eval.examples import as_documents
 from igfd.eval.metrics import answer_scores
 from igfd.graph.models import DEFAULT_READER
+from igfd.models import local_reader
 from igfd.nodes.sentences import _split
 from igfd.records import total_usage
 
@@ -23,7 +27,7 @@ GRAPHS = {
     "default": {},
     "fast": {"preset": "fast"},
     "paper": {"preset": "paper"},
-    "hosted": {"context_tokens": None},  # the prompt that a hosted reader gets
+    "hosted": {},  # the local reader, given the prompts that a hosted one gets
     "batch": {},
 }
 STOCK = {
@@ -48,11 +52,10 @@ def main():
     examples = data.examples[-arguments.questions :]
     weights = LocalChatModel(arguments.llm).weights
     stock = Stock(arguments.llm, weights.model)
-    graphs = {
-        way: create_graph(LocalChatModel(weights), answer_style="short", **GRAPHS[way])
-        for way in arguments.ways
-        if way in GRAPHS
-    }
+    graphs = {}
+    for way in filter(GRAPHS.__contains__, arguments.ways):
+        with patch.object(local_reader, "SMALL_PARAMETERS", 0) if way == "hosted" else nullcontext():
+            graphs[way] = create_graph(LocalChatModel(weights), answer_style="short", **GRAPHS[way])
 
     def run(way, inputs):
         """Each answer, and the tokens read and written for all of them."""

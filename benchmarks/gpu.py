@@ -8,7 +8,7 @@ import random
 from functools import partial
 
 import torch
-from peers import compare, one_pair_at_a_time, sorted_batches, timed
+from peers import best_batches, compare, one_pair_at_a_time, timed
 from tokenizers import Tokenizer
 from tokenizers.models import WordLevel
 from transformers import AutoModelForCausalLM, PreTrainedTokenizerFast, Qwen3Config
@@ -58,7 +58,7 @@ def time_scoring(scorer, sentences, side):
     model, jobs = scorer.weights.model, [question_pairs(sentences) for _ in range(3)]
     ways = {
         "one forward pass for each pair": partial(one_pair_at_a_time, model),
-        "length-sorted padded batches": partial(sorted_batches, model),
+        "length-sorted padded batches": best_batches(model, question_pairs(sentences)),
         "HFScorer": lambda pairs: list(map(sum, scorer.encoded_nll(pairs))),
     }
     seconds = compare("Scoring", ways, jobs)["HFScorer"] * len(jobs)

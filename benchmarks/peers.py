@@ -5,10 +5,12 @@ Both are stronger than the originals, which compute logits for every token.
 
 import math
 import time
+from functools import partial
 
 import torch
 
-PADDED_TOKENS = {"cpu": 384, "cuda": 16384}  # in a batch; on the CPU the best of 384 to 6,144
+BATCH_TOKENS = {"cpu": (192, 384, 768)}
+ACCELERATOR_BATCH_TOKENS = (1024, 2048, 4096, 8192, 16384)
 
 
 @torch.inference_mode()
@@ -32,14 +34,22 @@ def one_pair_at_a_time(model, pairs):
     return [padded_batch(model, [pair])[0] for pair in pairs]
 
 
-def sorted_batches(model, pairs):
+def sorted_batches(model, tokens, pairs):
     """UPR's way."""
     waiting, bits = sorted(set(pairs), key=lambda pair: -sum(map(len, pair))), {}
     while waiting:
-        size = max(PADDED_TOKENS[model.device.type] // sum(map(len, waiting[0])), 1)
+        size = max(tokens // sum(map(len, waiting[0])), 1)
         batch, waiting = waiting[:size], waiting[size:]
         bits.update(zip(batch, padded_batch(model, batch), strict=True))
     return [bits[pair] for pair in pairs]
+
+
+def best_batches(model, trial):
+    """`sorted_batches` at the size that is fastest on these pairs."""
+    sizes = BATCH_TOKENS.get(model.device.type, ACCELERATOR_BATCH_TOKENS)
+    ways = [partial(sorted_batches, model, tokens) for tokens in sizes]
+    ways[0](trial[:8])  # warm-up
+    return min(ways, key=lambda way: timed(way, trial)[1])
 
 
 def timed(work, *arguments):
@@ -65,5 +75,5 @@ def compare(title, ways, jobs):
     print(f"\n{title}: {len(jobs)} questions, {sum(map(len, jobs))} pairs\n")
     print("| Way | Seconds a question | Times as long | Largest gap, bits |\n|---|---|---|---|")
     for name, taken in seconds.items():
-        print(f"| {name} | {taken:.2f} | {taken / [*seconds.values()][-1]:.1f} | {gaps[name]:.4f} |", flush=True)
+        print(f"| {name} | {taken:.2f} | {taken / [*seconds.values()][-1]:.2f} | {gaps[name]:.4f} |", flush=True)
     return seconds

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import torch
 from langchain_core.documents import Document
-from peers import compare, one_pair_at_a_time, sorted_batches
+from peers import best_batches, compare, one_pair_at_a_time
 from transformers import AutoModelForCausalLM
 
 from igfd.graph.models import DEFAULT_SCORER
@@ -58,15 +58,12 @@ def main():
     scorer = HFScorer(arguments.scorer, device=arguments.device, dtype=arguments.dtype)
     ours = scorer.weights.model
     stock = AutoModelForCausalLM.from_pretrained(arguments.scorer, dtype=ours.dtype).to(ours.device)
-    ways = {
-        "one forward pass for each pair": partial(one_pair_at_a_time, stock),
-        "length-sorted padded batches": partial(sorted_batches, stock),
-        "the same with igfd's CPU kernels": partial(sorted_batches, ours),
-        "HFScorer": lambda pairs: list(map(sum, scorer.encoded_nll(pairs))),
-    }
-    if arguments.decot:
-        first, *_, last = ways.items()  # no two contexts fit one batch
-        ways = dict([first, last])
+    ways = {"one forward pass for each pair": partial(one_pair_at_a_time, stock)}
+    if not arguments.decot:  # where no two contexts fit one batch
+        trial = encode(with_one_question(records[0]), scorer.weights.tokenizer)
+        ways["length-sorted padded batches"] = best_batches(stock, trial)
+        ways["the same with igfd's CPU kernels"] = best_batches(ours, trial)
+    ways["HFScorer"] = lambda pairs: list(map(sum, scorer.encoded_nll(pairs)))
     print(f"{scorer.identity} on {ours.device}, {torch.get_num_threads()} threads")
     for pairs_of in [as_decot] if arguments.decot else [with_sub_questions, with_one_question]:
         jobs = [encode(pairs_of(record), scorer.weights.tokenizer) for record in records[-arguments.questions :]]

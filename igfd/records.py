@@ -49,6 +49,7 @@ class Chain(TypedDict):
     answer: str | None
     ace: NotRequired[float]  # DeCoT's average causal effect
     probability: NotRequired[float]  # DeCoT's: the geometric mean over its tokens
+    replaced: NotRequired[dict[str, str]]  # CFDP's: the entities that were changed in the context that it read
 
 
 class Vote(TypedDict):

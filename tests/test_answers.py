@@ -5,8 +5,13 @@ import pytest
 
 from igfd.nodes.decompose import faithful_parts
 from igfd.nodes.vote import count_votes, vote_key
-from igfd.prompts.answers import COMPLETE, parse_answer, parse_follow_up, says_not_found
+from igfd.prompts.answers import COMPLETE, parse_answer, parse_follow_up, reasoning_of, says_not_found
+from igfd.prompts.baselines.entities import parse_names
+from igfd.prompts.baselines.shortcuts import parse_shortcut
 from igfd.prompts.decomposition import parse_parts
+from igfd.prompts.long_answers import parse_long_answer, settled_answer
+from igfd.prompts.rewriting import parse_rewrite
+from igfd.prompts.support import says_from_memory
 
 
 @pytest.mark.parametrize(
@@ -120,6 +125,11 @@ def test_parsers_take_any_text(seed):
         reply = "".join(chance.choices(parts, k=chance.randint(0, 12)))
         for text in [parse_answer(reply, True), parse_follow_up(reply, True), *parse_parts(reply)]:
             assert text is None or (text and text == text.strip() and "\n" not in text)
+        assert all(name and "\n" not in name for name in parse_names(reply, True))
+        assert "\n" not in parse_rewrite(reply)
+        assert (parse_long_answer(reply, True, 1) or "").startswith(settled_answer(reply, 1)) or "think>" in reply
+        assert len(reasoning_of(reply)) <= len(reply)
+        assert (parse_shortcut(reply), says_from_memory(reply)) == (None, False)
 
 
 @pytest.mark.parametrize(

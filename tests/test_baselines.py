@@ -116,7 +116,7 @@ def test_cad_with_no_contrast_is_greedy_decoding(chat):
 
 def test_cad_prefers_the_token_that_the_context_raised():
     # With the context the first token is the likeliest, but it was more so without.
-    logits = ContrastLayout(SimpleNamespace(logits=torch.tensor([[3.0, 2.0], [4.0, 0.0]])), 1, contrast=1).logits
+    logits = ContrastLayout(SimpleNamespace(logits=torch.tensor([[3.0, 2.0], [4.0, 0.0]])), contrast=1).logits
     assert logits.tolist() == [[2 * 3 - 4, 2 * 2 - 0]]
 
 
@@ -132,7 +132,7 @@ def test_post_edit_checks_a_draft_from_memory_against_the_documents():
     draft, questioning, *checks, rewrite = (prompt[-1].text for prompt in llm.prompts)
     assert (draft, questioning) == ("Question: Who built the mill?", "Reasoning: Piers Long built it in 1840.")
     assert [MILL["documents"][0] in check for check in checks] == [True, True]
-    assert rewrite.startswith("Material:\n- Who was the builder? Ola Berg.\n- When was it built? Not found.\n")
+    assert rewrite.startswith("Material:\n- Who was the builder? Ola Berg\n- When was it built? not found\n")
     assert [chain["answer"] for chain in result["chains"]] == ["Piers Long", "Ola Berg"]
     assert result["votes"] == [{"answer": "Ola Berg", "count": 1}]
 
@@ -171,6 +171,11 @@ def test_cfdp_picks_the_reasoning_whose_answer_follows_the_context():
     )
     result = create_graph(llm, method="cfdp", embeddings=ByFirstWord(), samples=3, resamples=4).invoke(MILL)
     # Without Ola Berg (1 / 1.9) three green chains of four change, and without the mill (0.9 / 1.9) one red one.
+    assert [chain.get("replaced") for chain in result["chains"][2::4]] == [
+        None,
+        {"Ola Berg": "Kari Dahl"},
+        {"mill": "barn"},
+    ]
     assert result["votes"] == [
         {"answer": "Ola Berg", "count": 1, "weight": pytest.approx(1 / 1.9 * 3 / 4)},
         {"answer": "Long", "count": 2, "weight": pytest.approx(0.9 / 1.9 * 1 / 4)},

@@ -3,7 +3,7 @@ import torch
 from parts import tiny_model
 
 from igfd.models import cpu_attention
-from igfd.models.layouts import TreeLayout
+from igfd.models.tree_layout import TreeLayout
 from igfd.models.weights import Weights
 
 

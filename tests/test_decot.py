@@ -2,7 +2,7 @@ import pytest
 from parts import ScriptedModel, saying
 
 from igfd import LocalChatModel, create_graph
-from igfd.nodes.baselines.causal_effects import reader_bits, reasoning, with_effects
+from igfd.nodes.baselines.causal_effects import most_causal, reader_bits, reasoning, with_effects
 from igfd.nodes.baselines.counterfactuals import altered
 from igfd.prompts.baselines.entities import parse_names
 from igfd.prompts.reading import Reading, reading_prompt
@@ -26,7 +26,7 @@ class KnownScorer(Scorer):
         return [[bits(word, context) for word in text.split()] for context, text in pairs]
 
 
-def scripted(entities="- Culver\n- Oslo\n- Marrow"):
+def scripted(entities="- culver (1 mention)\n- Oslo\n- Marrow"):
     chains = saying(RECALLED, RECALLED, RECALLED, READ, READ, READ).script
 
     def script(task):
@@ -59,6 +59,16 @@ def test_the_chain_that_depends_on_the_context_beats_the_majority():
     assert result["usage"]["steps"]["measure_effects"]["pairs"] == 20
 
 
+def test_the_effect_is_weighed_by_the_chain_s_probability():
+    chains = [{"ace": 0.6, "probability": 0.2}, {"ace": 0.4, "probability": 0.5}, {"ace": 0.1, "probability": 0.9}]
+    assert most_causal(chains) is chains[1]
+
+
+def test_a_bare_answer_that_is_chosen_stands():
+    llm = ScriptedModel(script=lambda task: "Answer: not found" if "Reasoning:" in task else "Answer: Culver")
+    assert create_graph(llm, KnownScorer(), method="decot").invoke(INPUTS)["answer"] == "Culver"
+
+
 @pytest.mark.parametrize("settings", [{"entities": 0}, {"replacements": 0}, {}])
 def test_with_nothing_to_replace_it_is_one_sampled_chain(settings):
     result = create_graph(scripted("- Oslo"), KnownScorer(), method="decot", **settings).invoke(INPUTS)
@@ -87,6 +97,7 @@ def test_on_a_real_model_a_chain_that_uses_the_context_has_the_larger_effect(sco
         ("<think>Answer: Graz</think>She was born there.\n**Final answer:** Oslo", "She was born there."),
         ("She was born there. The answer is Oslo.\nAnswer: Oslo", "She was born there."),
         ("She was born there. The answer is \\boxed{Oslo}", "She was born there."),
+        ("The answer is not plain. She was born there.\nAnswer: Oslo", "The answer is not plain. She was born there."),
         ("Oslo.", ""),
     ],
 )
@@ -109,4 +120,7 @@ def test_an_entity_is_replaced_as_a_whole_word(line, swaps, expected):
 
 def test_lists_of_names():
     assert parse_names("Here:\n1. **Oslo**\n2. May 4, 1906\n3. Oslo\n4. Gr", False) == ["Oslo", "May 4, 1906"]
-    assert parse_names("- Oslo - Graz", True) == parse_names("Oslo, Graz", True) == ["Oslo", "Graz"]
+    assert parse_names("May 4, 1906", True) == ["May 4, 1906"]
+    inline = ["- Oslo - Graz", "Oslo, Graz", "1. Oslo 2. Graz"]
+    for reply in [*inline, "Sure, here are some:\nOslo\nGraz", "- Oslo - a city\n- Graz: in Austria"]:
+        assert parse_names(reply, True) == ["Oslo", "Graz"]

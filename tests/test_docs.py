@@ -85,6 +85,11 @@ def scaled_down(tmp_path, monkeypatch, chat, scorer):
             "http://localhost:8000/v1": reader,
             "http://localhost:8001/v1": scoring,
             r"(?<= )(hotpotqa|2wiki|musique)(?= )": r"\1.jsonl",
+            r"scoring.py \S+.*": r"\g<0> --questions 1",
+            r"(answers.py \S+).*": rf"\1 --llm {SMALL} --questions 1 --ways plain-paper hosted batch",
+            r"shortlist.py \S+": r"\g<0> --sentences 9",
+            r"interfaces.py \S+": r"\g<0> --sentences 5 --only graph compressor chain",
+            "gpu.py": "gpu.py --tiny",
             r"--config \S+": r"\g<0> musique.jsonl --llm openai:m",
         }
 
@@ -114,6 +119,7 @@ def test_commands_run(command, scaled_down):
 @pytest.mark.parametrize("command", commands("python benchmarks/"))
 def test_benchmarks_run(command, scaled_down, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", shlex.split(scaled_down(command.partition(">")[0]), comments=True)[1:])
+    monkeypatch.syspath_prepend("benchmarks")
     runpy.run_path(sys.argv[0], run_name="__main__")
     assert capsys.readouterr().out.strip()
 

@@ -8,7 +8,6 @@ import subprocess
 import sys
 import threading
 import traceback
-import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler
 from types import SimpleNamespace
@@ -16,14 +15,16 @@ from types import SimpleNamespace
 import openai
 import pytest
 from langchain_core.exceptions import ContextOverflowError
+from langchain_core.language_models import FakeListChatModel
 from langchain_core.tracers.run_collector import RunCollectorCallbackHandler
 from langchain_openai import ChatOpenAI
-from parts import WordScorer, completion, saying, serving, tiny_model, wait_until
+from parts import SMALL, WordScorer, completion, saying, serving, tiny_model, wait_until
 from typer.testing import CliRunner
 
-from igfd import create_evidence_graph, create_graph
+from igfd import create_graph
 from igfd.cli import app
-from igfd.scorers import HFScorer
+from igfd.models.choice import served_model
+from igfd.scorers import HFScorer, ServerScorer
 
 INPUTS = {"question": "Who built the mill?", "documents": ["The mill was built by Ola Berg."]}
 KEY = "sk-0123456789abcdef"
@@ -45,7 +46,7 @@ def server():
                 status, body = (fault[0], {"error": {"message": fault[1]}}) if fault else completion(request)
                 self.send_response(status)
                 self.send_header("Content-Type", "application/json")
-                self.send_header("Retry-After", "0.01")
+                self.send_header("Retry-After", "7")
                 self.end_headers()
                 self.wfile.write(json.dumps(body).encode())
 
@@ -69,13 +70,31 @@ FAULTS = [
 @pytest.mark.parametrize(("fault", "error"), FAULTS, ids=str)
 def test_a_passing_fault_is_retried_and_a_lasting_one_is_raised(fault, error, server, monkeypatch):
     monkeypatch.setenv("IGFD_TIMEOUT", "0.5" if fault == "hang" else "")
-    monkeypatch.setattr("openai._base_client.INITIAL_RETRY_DELAY", 0.01)
+    pauses = []
+    monkeypatch.setattr("openai._base_client.time", SimpleNamespace(sleep=pauses.append))
     server.fault = lambda _: None if len(server.requests) == 2 else fault
     graph = server.graph()
     assert graph.invoke(INPUTS)["answer"] == "Ola"
     with pytest.raises(error):
         graph.invoke(INPUTS)
     assert len(server.requests) == 2 + 3
+    assert (pauses == [7] * 3) == (fault not in ("drop", "hang"))
+
+
+@pytest.mark.parametrize(("fault", "error"), [*FAULTS, ((401, KEY), openai.AuthenticationError)], ids=str)
+def test_a_scoring_server_s_fault_is_raised_within_a_bound_and_with_no_key(fault, error, server, monkeypatch):
+    monkeypatch.setattr("openai._base_client.time", SimpleNamespace(sleep=lambda _: None))
+    server.fault = lambda _: fault
+    with pytest.raises(error) as caught:
+        ServerScorer(server.url, SMALL, api_key=f"{KEY}\n", timeout=0.3 if fault == "hang" else None).nll([("a", "b")])
+    assert len(server.requests) == (1 if error is openai.AuthenticationError else 3)
+    assert KEY not in "".join(traceback.format_exception(caught.value))
+
+
+def test_a_failed_check_does_not_lose_the_answer(server):
+    server.fault = lambda request: (403, "no") if "Their answer" in request["messages"][-1]["content"] else None
+    result = server.graph().invoke(INPUTS | {"documents": ["The mill was built by Berg."]})
+    assert (result["answer"], result["usage"]["steps"]["sample"]["failed"]) == ("Ola", 1)
 
 
 @pytest.mark.parametrize(
@@ -125,6 +144,17 @@ def test_openai_s_key_goes_to_another_server_only_when_asked(name, own, sent, se
     assert [headers["Authorization"] for headers in server.headers] == [f"Bearer {sent}"]
 
 
+def test_another_server_s_key_never_goes_to_openai(monkeypatch):
+    for name, value in {
+        "OPENAI_API_KEY": KEY,
+        "IGFD_API_KEY": "ours",
+        "OPENAI_BASE_URL": "",
+        "OPENAI_API_BASE": "",
+    }.items():
+        monkeypatch.setenv(name, value)
+    assert served_model("openai:m", None).root_client.api_key == KEY
+
+
 def test_ctrl_c_ends_the_command_while_a_server_hangs(server, tmp_path):
     server.fault = lambda _: "hang"
     (tmp_path / "notes.txt").write_text("Ola.")
@@ -141,7 +171,14 @@ def test_ctrl_c_ends_the_command_while_a_server_hangs(server, tmp_path):
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])
-@pytest.mark.parametrize("call", [lambda graph: graph.invoke(INPUTS), lambda graph: graph.batch([INPUTS] * 2)])
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda graph: graph.invoke(INPUTS),
+        lambda graph: graph.batch([INPUTS] * 2),
+        lambda graph: list(graph.stream(INPUTS, stream_mode="messages")),
+    ],
+)
 def test_ctrl_c_stops_a_call_s_work_in_every_thread(call, preset, server):
     def interrupt():
         wait_until(lambda: server.requests)
@@ -165,25 +202,22 @@ def questions(count):
 
 
 def test_32_calls_at_once_get_the_evidence_that_they_get_alone(tokenizer):
-    graph, inputs = create_evidence_graph(scorer=HFScorer(tiny_model("llama"), tokenizer=tokenizer)), questions(32)
-    alone = list(map(graph.invoke, inputs))
+    graph = create_graph(saying("Answer: 1"), HFScorer(tiny_model("llama"), tokenizer=tokenizer), preset="fast")
+    alone = list(map(graph.invoke, inputs := questions(32)))
     with ThreadPoolExecutor(32) as pool:
         assert list(pool.map(graph.invoke, inputs)) == alone
     assert asyncio.run(graph.abatch(inputs)) == alone
 
 
-def test_memory_is_flat_once_the_caches_are_full():
-    graph, inputs = create_evidence_graph(scorer=WordScorer()), questions(140)
+def test_memory_is_flat_over_500_questions():
+    graph = create_graph(FakeListChatModel(responses=["Answer: 1"]), WordScorer(), preset="fast")
+    inputs = questions(500)
 
-    def memory_after(some):
+    def blocks_after(some):
         for each in some:
             graph.invoke(each)
         gc.collect()
-        return tracemalloc.get_traced_memory()[0]
+        return sys.getallocatedblocks()
 
-    tracemalloc.start()
-    try:
-        full = memory_after(inputs[:40])
-        assert memory_after(inputs[40:]) - full < 100 * 3000  # a question's sentences alone take 6 kB
-    finally:
-        tracemalloc.stop()
+    full = blocks_after(inputs[:200])
+    assert blocks_after(inputs[200:]) - full < 300 * 12  # a block for each sentence would be a leak

@@ -4,7 +4,7 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 import pytest
 from parts import wait_until
 
-from igfd.models.cancellation import stopped_on_exit
+from igfd.models.cancellation import stopped_by
 from igfd.models.merging import Merger
 
 
@@ -42,7 +42,7 @@ def test_a_cancelled_call_does_not_wait_for_the_model():
     merger = Merger()
 
     def give_up():
-        with stopped_on_exit() as gone:
+        with stopped_by(gone := threading.Event()):
             gone.set()
             return merger.run("a", [1], list)
 

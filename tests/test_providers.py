@@ -113,8 +113,15 @@ def test_a_server_that_ignores_n_gets_requests_that_differ(server):
 def test_a_rejected_field_is_dropped_and_not_sent_again(field, message, server):
     server.refuse = lambda request: (400, message) if field in request else None
     graph = server.graph()
-    assert len(answers(graph.invoke(INPUTS))) == len(answers(graph.invoke(INPUTS))) == 5
-    assert sum(field in request for request in server.requests) == 1
+    assert [len(answers(graph.invoke(INPUTS))) for _ in range(3)] == [5] * 3
+    assert sum(field in request for request in server.requests) == (2 if field == "n" else 1)
+
+
+def test_one_stray_refusal_does_not_split_every_later_request(server):
+    server.refuse = lambda _: (400, "The model is still loading") if len(server.requests) == 1 else None
+    graph = server.graph()
+    graph.invoke(INPUTS)
+    assert graph.invoke(INPUTS)["usage"]["steps"]["sample"]["calls"] == 1
 
 
 def test_one_rejected_temperature_does_not_cost_the_others(server):

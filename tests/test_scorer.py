@@ -206,6 +206,14 @@ def test_bad_arguments_name_the_cause_and_the_remedy(arguments, error, message):
         HFScorer(**arguments)
 
 
+def test_a_model_s_own_code_is_not_run(tmp_path):
+    (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    (tmp_path / "config.json").write_text('{"model_type": "own", "auto_map": {"AutoConfig": "own.Config"}}')
+    with pytest.raises(OSError, match="custom code"):
+        HFScorer(tmp_path)
+    assert not (tmp_path / "ran").exists()
+
+
 def test_bad_pairs_are_refused(scorer):
     with pytest.raises(TypeError, match="two strings"):
         scorer.nll(["ab"])

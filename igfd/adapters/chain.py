@@ -4,7 +4,8 @@ from typing import Any
 from langchain_core.runnables import Runnable, RunnableConfig
 
 from igfd.adapters import UNSAVED
-from igfd.graph.factory import Graph, create_graph
+from igfd.graph.compiled import Graph
+from igfd.graph.factory import create_graph
 from igfd.records import NO_ANSWER
 
 ChainInput = Mapping[str, Any]

@@ -9,7 +9,8 @@ from langchain_core.documents import BaseDocumentCompressor, Document
 from pydantic import PrivateAttr
 
 from igfd.adapters import UNSAVED
-from igfd.graph.factory import Graph, create_evidence_graph
+from igfd.graph.compiled import Graph
+from igfd.graph.factory import create_evidence_graph
 from igfd.graph.models import DEFAULT_SCORER
 from igfd.graph.settings import Settings
 from igfd.graph.state import Input

@@ -200,7 +200,7 @@ def _assignment(text: str) -> tuple[str, str]:
 @contextmanager
 def _shown_warnings() -> Iterator[None]:
     with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_, **__: err.print(plain(str(message), "yellow"), soft_wrap=True)
+        warnings.showwarning = lambda message, *_, **__: terminal.warn(str(message))
         yield
 
 
@@ -212,7 +212,7 @@ def _shown_progress() -> Iterator[Callable[["Progress"], None]]:
         nonlocal logged
         if progress.error and progress.row not in failing:
             failing.add(progress.row)
-            err.print(plain(f"A question failed in {progress.row}: {progress.error:.300}", "yellow"), soft_wrap=True)
+            terminal.warn(f"A question failed in {progress.row}: {progress.error:.300}")
         left = f", {timedelta(seconds=round(progress.seconds_left))} left" if progress.seconds_left else ""
         line = plain(f"{progress.row}: {progress.done} of {progress.total}{left}")
         if err.is_terminal and progress.done < progress.total:

@@ -57,11 +57,11 @@ def _run(
     import asyncio
 
     from igfd.cli.files import read_documents
-    from igfd.graph.inputs import checked_question
+    from igfd.graph.inputs import checked_documents, checked_question
 
     if html:
         _check_output(html, paths)
-    inputs = {"question": checked_question(question), "documents": read_documents(paths, warn)}
+    inputs = {"question": checked_question(question), "documents": checked_documents(read_documents(paths, warn))}
     columns = SpinnerColumn(), TextColumn("{task.description}"), TimeElapsedColumn()
     with Progress(*columns, console=err, transient=True, disable=not err.is_terminal) as progress:
         task = progress.add_task("Loading models")

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from igfd.records import NO_ANSWER, Evidence, total_usage
+from igfd.records import NO_ANSWER, Evidence, Vote, total_usage
 
 LINE_BREAK = re.compile(r"\r\n?|[\f\v\x85]")
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -57,14 +57,22 @@ def reported_errors() -> Iterator[None]:
         raise typer.Exit(1) from error
 
 
+def tally(vote: Vote) -> str:
+    return f"{vote['count']}, weight {vote['weight']:.3f}" if "weight" in vote else str(vote["count"])
+
+
 def print_answer(result: Mapping[str, Any]) -> None:
     if result["answer"] is None:
         out.print(Text(NO_ANSWER[result["status"]], "bold yellow"))
     else:
         out.print(Text("Answer: ", "bold") + plain(result["answer"], "bold green"))
     if len(result["chains"]) > 1 and result["votes"]:
-        votes = (f"{vote['answer'] or 'not in the documents'} ({vote['count']})" for vote in result["votes"])
+        votes = (f"{vote['answer'] or 'not in the documents'} ({tally(vote)})" for vote in result["votes"])
         out.print(Text("Votes: ", "bold") + plain(", ".join(votes)))
+    for entity in result.get("entities", []):
+        out.print(Text("Replaced: ", "bold") + plain(f"{entity['entity']} by {', '.join(entity['replacements'])}"))
+    for chain in (chain for chain in result["chains"] if "ace" in chain):
+        out.print(Text(f"ACE {chain['ace']:+.3f}: ", "bold") + plain(chain["answer"] or "not in the documents"))
     if failed := total_usage(*result["usage"]["steps"].values()).get("failed"):
         out.print(Text(f"Samples lost to an error: {failed}", "yellow"))
     out.print()

@@ -91,24 +91,16 @@ def fit(
             raise ValueError("cal is fitted on a local model's hidden states. A hosted reader can use its patterns.")
     attempt = partial(_attempt, create_graph(reader.llm, method="cot-sc", preset=chosen), labelled.format)
 
-    def each(work: Callable[[Example], Any]) -> list[Any]:
-        with stoppable_threads(concurrency) as pool:
-            futures = [pool.submit(work, example) for example in examples]
-            for done, (future, seconds_left) in enumerate(paced(futures), start=1):
-                future.result()
-                on_progress(Progress(f"{method} on {labelled.name}", done, len(futures), seconds_left))
-        return [future.result() for future in futures]
-
-    if method == "cal":
-        learnt: list[Any] = _bias_patterns(each(attempt), reader, chosen)
-    else:
-        learnt = [found.model_dump() for found in each(partial(_demonstration, attempt, chosen)) if found]
+    work = attempt if method == "cal" else partial(_demonstration, attempt, chosen)
+    done = _for_each(examples, work, concurrency, f"{method} on {labelled.name}", on_progress)
+    learnt = _bias_patterns(done, reader, chosen) if method == "cal" else [each.model_dump() for each in done if each]
     if not learnt:
         raise ValueError(
-            f"These {len(examples)} questions gave no {FITTED_SETTINGS[method]}. The reader must get some of them "
-            "right and some wrong. Give more questions, or harder ones."
+            f"These {len(done)} questions gave no {FITTED_SETTINGS[method]}. The reader must get some of them "
+            "right and some wrong, and for cal be able to name a shortcut. "
+            "Give more questions, or use a larger reader."
         )
-    write_fitted(path, method, learnt, reader=without_addresses(reader.identity), data=labelled.name, n=len(examples))
+    write_fitted(path, method, learnt, reader=without_addresses(reader.identity), data=labelled.name, n=len(done))
     return learnt
 
 
@@ -119,6 +111,22 @@ def _checked_output(out: Folder, data: Source) -> Path:
         raise ValueError(f"{path} is a folder, or the data itself. Give the name of a file to write.")
     path.parent.mkdir(parents=True, exist_ok=True)
     return path
+
+
+def _for_each(
+    examples: Sequence[Example],
+    work: Callable[[Example], Any],
+    concurrency: int,
+    row: str,
+    on_progress: Callable[[Progress], None],
+) -> list[Any]:
+    """A question that fails is reported and left out, unless they all fail."""
+    with stoppable_threads(concurrency) as pool:
+        futures = [pool.submit(work, example) for example in examples]
+        for count, (future, seconds_left) in enumerate(paced(futures), start=1):
+            error = future.exception()
+            on_progress(Progress(row, count, len(futures), seconds_left, str(error) if error else None))
+    return [future.result() for future in futures if not future.exception()] or [each.result() for each in futures]
 
 
 def _attempt(graph: Any, format: str, example: Example, **settings: Any) -> Attempt:
@@ -153,8 +161,9 @@ def _bias_patterns(attempts: Sequence[Attempt], reader: Any, settings: Settings)
     clusters = clustered(states, close_pairs(states, right, wrong, [vote_key(case.right) for case in cases]))
     groups = [
         [cases[place] for place in dict.fromkeys(sum(pairs[start : start + PAIRS_IN_A_PROMPT], ()))]
-        for pairs in clusters
-        for start in range(0, len(pairs), PAIRS_IN_A_PROMPT)
+        for start in range(0, max(map(len, clusters), default=0), PAIRS_IN_A_PROMPT)
+        for pairs in sorted(clusters, key=len, reverse=True)  # in turns, since a tie goes to the earliest
+        if start < len(pairs)
     ]
     return _commonest_shortcuts(groups, reader, settings.seed)
 

@@ -92,5 +92,5 @@ def _label(name: str, changes: Mapping[str, Any]) -> str:
 def spelled(value: object) -> str:
     """As it is typed on the command line."""
     if isinstance(value, list | tuple):
-        return ",".join(value)
+        return ",".join(map(str, value))
     return value if isinstance(value, str) else str(value).lower().removesuffix(".0")

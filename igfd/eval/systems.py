@@ -10,7 +10,8 @@ from igfd.eval.methods import SELECTORS, Method
 from igfd.eval.reference_selectors import CrossEncoder, Relevance, by_bm25, by_chance, ranked_spans
 from igfd.graph.baselines import BASELINES
 from igfd.graph.baselines.clustering import Clustering
-from igfd.graph.factory import Folder, Graph, create_evidence_graph, create_graph
+from igfd.graph.compiled import Graph
+from igfd.graph.factory import Folder, create_evidence_graph, create_graph
 from igfd.graph.models import Models
 from igfd.graph.settings import Settings
 from igfd.models.cache import Cache

@@ -17,14 +17,14 @@ from igfd.nodes.decompose import decompose
 from igfd.nodes.follow_up import standalone_question
 from igfd.nodes.hops import EVIDENCE_FOR_A_HOP, Plan, answer_hops
 from igfd.nodes.linked import by_links
-from igfd.nodes.material import presented
+from igfd.nodes.material import identities, presented
 from igfd.nodes.score import information_gains, random_gains
 from igfd.nodes.select import by_gain, evidence_of, evidence_size, take_turns
 from igfd.nodes.sentences import appended, split_documents
 from igfd.nodes.shortlist import shortlists
 from igfd.prompts.decomposition import OF_QUESTION, OF_SENTENCE
 from igfd.prompts.hops import OF_HOPS
-from igfd.records import Scored
+from igfd.records import Scored, Sentence
 
 Retriever = Runnable[str, list[Document]]
 
@@ -44,12 +44,8 @@ class EvidenceSteps:
         history = checked_history(state.get("chat_history"))
         if history and (self.retriever or any(source.page_content.strip() for source in sources)):
             question, steps["rewrite"] = standalone_question(question, history, self.models.reader, settings.seed)
-        sources += self._retrieve([question], sources, settings)
-        sentences = split_documents(sources, settings.show_metadata)
-        return blank_state(question, settings, {"steps": steps, "sentences": {"total": len(sentences)}}) | {
-            "sources": sources,
-            "sentences": sentences,
-        }
+        text = self._with_retrieved([question], sources, split_documents(sources, settings.show_metadata), settings)
+        return blank_state(question, settings, {"steps": steps, "sentences": {"total": len(text["sentences"])}}) | text
 
     def decompose_question(self, state: State) -> Update:
         settings, question = settings_of(state), state["asked"]
@@ -131,22 +127,23 @@ class EvidenceSteps:
         """The sub-questions, with the documents that the new ones retrieve."""
         questions = list(dict.fromkeys(questions))
         new = [question for question in questions if question not in state["sub_questions"]]
-        if not (found := self._retrieve(new, state["sources"], settings_of(state))):
-            return {"sub_questions": questions, "usage": usage}
-        sources = state["sources"] + found
-        more = split_documents(found, settings_of(state).show_metadata)
-        sentences = appended(state["sentences"], len(state["sources"]), more)
-        usage = usage | {"sentences": {"total": len(sentences)}}
-        return {"sub_questions": questions, "sources": sources, "sentences": sentences, "usage": usage}
+        text = self._with_retrieved(new, state["sources"], state["sentences"], settings_of(state))
+        usage = usage | {"sentences": {"total": len(text["sentences"])}}
+        return {"sub_questions": questions, "usage": usage} | (text if self.retriever else {})
 
-    def _retrieve(self, questions: list[str], known: list[Document], settings: Settings) -> list[Document]:
-        """What the retriever finds that is not yet known."""
-        identity = partial(_identity, settings.show_metadata)
-        seen, found = set(map(identity, known)), []
-        for documents in batch_as_called(self.retriever, questions) if self.retriever else ():
-            found += [document for document in checked_documents(documents) if identity(document) not in seen]
-            seen.update(map(identity, found))
-        return found
+    def _with_retrieved(
+        self, questions: list[str], sources: list[Document], sentences: list[Sentence], settings: Settings
+    ) -> Update:
+        """The sources and their sentences, with what the retriever finds that is new."""
+        if self.retriever:
+            identity = partial(_identity, settings.show_metadata)
+            seen, found = set(map(identity, sources)), []
+            for documents in batch_as_called(self.retriever, questions):
+                found += [document for document in checked_documents(documents) if identity(document) not in seen]
+                seen.update(map(identity, found))
+            sentences = appended(sentences, len(sources), split_documents(found, settings.show_metadata))
+            sources = sources + found
+        return {"sources": sources, "sentences": sentences}
 
 
 def plan_of(state: State) -> Plan:
@@ -161,7 +158,7 @@ def _identity(shown_fields: Sequence[str], document: Document) -> tuple[str | No
 
 def _shortlists(state: State, questions: list[str]) -> list[list[int]]:
     settings = settings_of(state)
-    texts = [presented(sentence, settings.titles) for sentence in state["sentences"]]
+    texts = identities(state["sentences"], settings.titles)
     return shortlists(texts, questions, settings.shortlist)
 
 

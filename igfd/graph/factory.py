@@ -5,34 +5,24 @@ from typing import TYPE_CHECKING, Any
 
 from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import BaseChatModel
-from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
 from igfd.graph.baselines import BASELINES
+from igfd.graph.compiled import Graph, compiled
 from igfd.graph.evidence_steps import Retriever
 from igfd.graph.models import Models
 from igfd.graph.settings import Settings, settings_for, unknown
-from igfd.graph.state import Input, State
 from igfd.graph.steps import Steps
-from igfd.graph.wiring import Builder, evidence_wiring, igfd_wiring
+from igfd.graph.wiring import evidence_wiring, igfd_wiring
 from igfd.models.cache import Cache
-from igfd.models.cancellation import stopped_by_ctrl_c
 from igfd.scorers.base import Scorer
 
 if TYPE_CHECKING:
     from transformers import PreTrainedModel
 
-Graph = CompiledStateGraph[State, None, Input, Any]
 Folder = str | os.PathLike[str]
 
 METHODS = dict.fromkeys(["igfd", *BASELINES])
-
-
-class _InterruptibleGraph(Graph):
-    """After Ctrl-C, LangGraph would wait for the steps in other threads to finish."""
-
-    invoke = stopped_by_ctrl_c()(CompiledStateGraph.invoke)
-    batch = stopped_by_ctrl_c()(CompiledStateGraph.batch)
 
 
 def create_graph(
@@ -59,7 +49,7 @@ def create_graph(
         scorer, settings = scorer if baseline.may_score else None, {**baseline.defaults, **settings}
     parts = _parts(llm, scorer, preset, retriever, cache, settings, embeddings)
     wiring = baseline(*parts).wiring() if baseline else igfd_wiring(Steps(*parts))
-    return _compiled(wiring, checkpointer, method)
+    return compiled(wiring, checkpointer, method)
 
 
 def create_evidence_graph(
@@ -74,13 +64,7 @@ def create_evidence_graph(
 ) -> Graph:
     """The graph of `create_graph` up to `select`: it gives the evidence, and no answer."""
     steps = Steps(*_parts(llm, scorer, preset, retriever, cache, settings))
-    return _compiled(evidence_wiring(steps), checkpointer, "igfd_evidence")
-
-
-def _compiled(wiring: Builder, checkpointer: Checkpointer, name: str) -> Graph:
-    graph = wiring.compile(checkpointer, name=name)
-    graph.__class__ = _InterruptibleGraph
-    return graph
+    return compiled(evidence_wiring(steps), checkpointer, "igfd_evidence")
 
 
 def _parts(

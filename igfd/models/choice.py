@@ -17,9 +17,11 @@ def served_model(name: str | None, base_url: str | None) -> BaseChatModel:
         raise ValueError("A server needs the name of one of its models, as in --llm openai:gpt-4o-mini.")
     from langchain_openai import ChatOpenAI
 
-    # OpenAI's key goes to another server only if the name asks for it.
-    key = os.environ.get("IGFD_API_KEY") or (os.environ.get("OPENAI_API_KEY") if name.startswith(OPENAI) else None)
-    if not (key or base_url or os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE")):
+    # Each key goes only where it belongs, unless the name asks for OpenAI's.
+    address = base_url or os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE")
+    variables = ["IGFD_API_KEY"] * bool(address) + ["OPENAI_API_KEY"] * name.startswith(OPENAI)
+    key = next(filter(None, map(os.environ.get, variables)), "").strip()
+    if not (key or address):
         raise ValueError(f"{name} needs a key. Set OPENAI_API_KEY, or give the address of your own server.")
     return ChatOpenAI(model=name.removeprefix(OPENAI), base_url=base_url, api_key=SecretStr(key or "none"))
 

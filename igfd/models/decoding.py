@@ -3,7 +3,7 @@
 import random
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from typing import Any, Literal
 
@@ -87,7 +87,7 @@ class Decoder:
         if room < 1:
             raise ValueError(
                 f"The prompt has {len(prompt)} tokens, and {self.weights.name} takes {self.weights.max_length}. "
-                "Set context_tokens or evidence_count lower, or use a reader with a longer context."
+                "Use a reader with a longer context or, for IGFD, lower context_tokens or evidence_count."
             )
         seeds = (None if sampling.seed is None else f"{sampling.seed} {i} {prompt}" for i in range(sampling.n))
         is_thinking = self.weights.decode(prompt[-6:], skip_special_tokens=False).rstrip().endswith(THINK)
@@ -103,25 +103,28 @@ class Decoder:
         tokens = 0
         for index in sorted(range(len(prompts)), key=prompts.__getitem__):
             prompt = prompts[index]
-            tokens += len(prompt) - (shared_length(prompts[batch[-1]], prompt) if batch and is_packable else 0)
+            alone = len(prompt) * (1 if is_packable else sampling.n)  # off a trie, each sample has its own keys
+            tokens += alone - (shared_length(prompts[batch[-1]], prompt) if batch and is_packable else 0)
             if batch and (tokens > max_tokens or (len(batch) + 1) * sampling.n > max_sequences):
                 yield batch
-                batch, tokens = [], len(prompt)
+                batch, tokens = [], alone
             batch.append(index)
         if batch:
             yield batch
 
     def _layout(self, prompts: list[Tokens], sampling: Sampling, preamble: Tokens) -> Layout:
-        if sampling.contrast:
-            twins = [each for prompt in prompts for each in (prompt, sampling.contrast_with)]
-            pairs = self._layout(twins, replace(sampling, contrast=0), preamble)
-            return ContrastLayout(pairs, len(prompts), sampling.contrast)
+        if not sampling.contrast:
+            return self._plain_layout(prompts, sampling, preamble)
+        twins = [each for prompt in prompts for each in (prompt, sampling.contrast_with)]
+        return ContrastLayout(self._plain_layout(twins, sampling, preamble), sampling.contrast)
+
+    def _plain_layout(self, prompts: list[Tokens], sampling: Sampling, preamble: Tokens) -> Layout:
         if self.weights.has_encoder:
             return EncoderLayout(self.weights, prompts)
         if not self._is_packable(prompts, sampling):
             return RowLayout(self.weights, prompts)
         common = preamble[: min(shared_length(preamble, prompt[:-1]) for prompt in prompts)]
-        return TreeLayout(self.weights, prompts, self._prefilled(common) if common else None)
+        return TreeLayout(self.weights, prompts, self._prefilled(common) if common else None, not sampling.contrast)
 
     @torch.inference_mode()
     def _steps(

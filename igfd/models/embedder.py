@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from functools import lru_cache
 from importlib.util import find_spec
 
 import numpy as np
@@ -28,6 +29,7 @@ class Embedder:
         names = (getattr(embeddings, name, None) for name in ("model_name", "model"))
         self.identity = next((name for name in names if isinstance(name, str)), type(embeddings).__name__)
         self._lock = threading.Lock()  # a fast tokenizer is not safe from several threads
+        self.remembered = lru_cache(2)(self.__call__)  # for texts that every question needs
 
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
         """A unit vector for each text."""

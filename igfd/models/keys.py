@@ -14,7 +14,8 @@ def keys_of(llm: object) -> list[str]:
 
 def hide_keys(error: BaseException | None, keys: Iterable[str]) -> None:
     """In place, and in its causes too, so that the error keeps its type and its traceback."""
-    for key in (key for key in keys if len(key) >= SHORT):
+    # A key that was read with its line ending is quoted escaped.
+    for key in (key for key in map(str.strip, keys) if len(key) >= SHORT):
         link = error
         while link:
             link.args = tuple(str(each).replace(key, HIDDEN) if key in str(each) else each for each in link.args)

@@ -72,15 +72,15 @@ class EncoderLayout(Layout):
 class ContrastLayout(Layout):
     """In `pairs` each sequence is followed by a twin with another prompt, whose logits count against its own."""
 
-    def __init__(self, pairs: Layout, count: int, contrast: float) -> None:
+    def __init__(self, pairs: Layout, contrast: float) -> None:
         self._pairs, self._contrast = pairs, contrast
-        self._combine(count)
+        self._combine()
 
     def extend(self, parents: Sequence[int], tokens: Sequence[int]) -> None:
         both = [(2 * parent + side, token) for parent, token in zip(parents, tokens, strict=True) for side in (0, 1)]
         self._pairs.extend([row for row, _ in both], [token for _, token in both])
-        self._combine(len(tokens))
+        self._combine()
 
-    def _combine(self, count: int) -> None:
-        logits = self._pairs.logits[: 2 * count].float()
+    def _combine(self) -> None:
+        logits = self._pairs.logits.float()
         self.logits = (1 + self._contrast) * logits[::2] - self._contrast * logits[1::2]

@@ -1,9 +1,9 @@
 """Replies from any LangChain chat model, whatever it makes of `n`, `temperature` and `seed`."""
 
-import os
 import random
 import re
 import warnings
+from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -12,14 +12,14 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.outputs import ChatGeneration
 from langchain_core.runnables.config import ContextThreadPoolExecutor
 
-from igfd.models.cancellation import awaited
+from igfd.models.cancellation import in_threads, timeout_seconds
 from igfd.models.reader import Prompt, Reader, Reply, Request, generate, has_field, reply_of, usage_of
 from igfd.records import StepUsage
 
 CONCURRENT_REQUESTS = 8
-TIMEOUT_SECONDS = 120
 OVERFLOW = re.compile(r"context (length|size|window)|maximum model length")  # in vLLM's, SGLang's and llama.cpp's words
-SAMPLING_FIELDS = ("n", "temperature", "seed")
+PROOF = 2
+SAMPLING_FIELDS = ("n", "temperature", "seed", "stream_usage")
 LIMIT_FIELDS = ("max_tokens", "max_output_tokens", "num_predict")
 NAME_FIELDS = ("model_name", "model", "model_id", "deployment_name", "openai_api_base", "base_url")
 BYTES_PER_TOKEN = 3  # English has about 4, so a count errs on the high side
@@ -32,22 +32,20 @@ Response = list[ChatGeneration]
 class ProviderReader(Reader):
     def __init__(self, llm: BaseChatModel) -> None:
         self.llm = llm
-        names = (getattr(llm, name) for name in NAME_FIELDS if has_field(llm, name))
+        names = [getattr(llm, name) for name in NAME_FIELDS if has_field(llm, name)]
+        names += [str(client.base_url)] if (client := getattr(llm, "root_client", None)) else []
         self.identity = " ".join([type(llm).__name__, *(name for name in names if isinstance(name, str))])
         self.window = (llm.profile or {}).get("max_input_tokens")
         self.draws_together = has_field(llm, "n")
-        self._unusable = set() if self.draws_together else {"n"}  # what the provider rejected or ignored
+        # How often each field was rejected or ignored. Once is not proof, since a 400 can have other causes.
+        self._refusals = Counter(n=0 if self.draws_together else PROOF)
         self._rejected_temperatures: set[float] = set()  # by value, since another may be within its range
 
     def count_tokens(self, texts: Sequence[str]) -> list[int]:
         return [len(text.encode()) // BYTES_PER_TOKEN + 1 for text in texts]
 
     def ask(self, prompts: Sequence[Prompt], request: Request) -> tuple[list[list[Reply]], StepUsage]:
-        pool = ContextThreadPoolExecutor(CONCURRENT_REQUESTS)
-        try:
-            drawn = list(map(awaited, [pool.submit(self._draw, prompt, request) for prompt in prompts]))
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)  # after one error, send no more
+        drawn = in_threads(lambda prompt: self._draw(prompt, request), prompts, CONCURRENT_REQUESTS)
         replies = [[reply_of(choice) for response in each for choice in response][: request.n] for each in drawn]
         usage = usage_of(response for each in drawn for response in each)
         if failed := sum(request.n - len(each) for each in replies):
@@ -59,11 +57,11 @@ class ProviderReader(Reader):
         seed = request.seed_for(self.llm)
         if request.n == 1:
             return [self._send(prompt, request, seed=seed)]
-        responses = [] if "n" in self._unusable else [self._send(prompt, request, n=request.n, seed=seed)]
+        responses = [] if self._refusals["n"] >= PROOF else [self._send(prompt, request, n=request.n, seed=seed)]
         missing = request.n - sum(map(len, responses))
+        self._refusals["n"] = self._refusals["n"] + 1 if missing > 0 else 0
         if missing <= 0:
             return responses
-        self._unusable.add("n")
         # Equal requests would get equal replies from a seeded server or a caching proxy.
         seeds = random.Random(seed).sample(range(2**31), missing)
         with ContextThreadPoolExecutor(CONCURRENT_REQUESTS) as pool:
@@ -75,10 +73,13 @@ class ProviderReader(Reader):
         self, prompt: Prompt, request: Request, seed: int | None, n: int | None = None, do_sample: bool = False
     ) -> Response:
         wanted: dict[str, object] = {"n": n, "temperature": request.temperature, "seed": seed}
+        if request.on_text:
+            wanted["stream_usage"] = True
         if do_sample and isinstance(extra_body := getattr(self.llm, "extra_body", False), dict | None):
             wanted["extra_body"] = DO_SAMPLE | (extra_body or {})
         limits = dict.fromkeys(LIMIT_FIELDS, request.max_tokens) if request.max_tokens else {}
-        rejected = self._unusable | ({"temperature"} if request.temperature in self._rejected_temperatures else set())
+        rejected = {name for name in wanted if self._refusals[name] >= PROOF}
+        rejected |= {"temperature"} if request.temperature in self._rejected_temperatures else set()
         while True:
             sent = {name: value for name, value in wanted.items() if value is not None and name not in rejected}
             try:
@@ -89,15 +90,14 @@ class ProviderReader(Reader):
                 if _is_overflow(error):
                     raise ContextOverflowError(
                         f"The prompt is too long for the reader: {error}\n"
-                        "Lower context_tokens, evidence_count or max_tokens, or use a reader with a longer context."
+                        "Use a reader with a longer context or, for IGFD, lower context_tokens or evidence_count."
                     ) from error
                 if not (culprit := _rejected_field(error, sent)):
                     raise
                 rejected.add(culprit)
         if not response:
             raise ValueError(f"{self.identity} sent a reply with no choices.")
-        # Remembered only now, since a 400 can have other causes.
-        self._unusable |= rejected - {"temperature"}
+        self._refusals.update(rejected - {"n", "temperature"})
         if "temperature" in rejected:
             self._rejected_temperatures.add(request.temperature)
             warnings.warn(f"The reader rejects temperature={request.temperature}, so it uses its own.", stacklevel=1)
@@ -108,7 +108,7 @@ def _time_limit(llm: Any) -> dict[str, Any]:
     """`ChatOpenAI` has none unless it is given one, and would wait for ever on a server that hangs."""
     if getattr(getattr(llm, "root_client", None), "timeout", 0) is not None:
         return {}
-    return {"model_kwargs": {"timeout": float(os.environ.get("IGFD_TIMEOUT") or TIMEOUT_SECONDS), **llm.model_kwargs}}
+    return {"model_kwargs": {"timeout": timeout_seconds(), **llm.model_kwargs}}
 
 
 def _is_overflow(error: Exception) -> bool:
@@ -126,4 +126,4 @@ def _rejected_field(error: Exception, sent: Collection[str]) -> str | None:
     complaint = getattr(error, "param", None) or str(error).partition("'input':")[0]  # not an echo of the request
     named = [name for name in ("temperature", "seed") if name in complaint]
     # No two servers name the others alike, so they are the suspects when nothing is named.
-    return next((name for name in (*named, "n", "extra_body") if name in sent), None)
+    return next((name for name in (*named, "n", "extra_body", "stream_usage") if name in sent), None)

@@ -105,7 +105,6 @@ def generate(
     # A cache would answer every sampling call alike, and a stream would interleave the n choices.
     fields["cache"] = llm.cache if fields.get("temperature") == 0 else False
     if on_text:
-        fields["stream_usage"] = True
         callbacks.add_handler(_TextSoFar(on_text))
     else:
         fields |= {"disable_streaming": True, "streaming": False}

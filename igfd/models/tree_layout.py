@@ -19,9 +19,12 @@ STEP_TOKENS = 16  # a step's time goes on reading the weights, so this many toke
 class TreeLayout:
     """Each step also computes a few guessed tokens, and a right guess saves a step."""
 
-    def __init__(self, weights: Weights, prompts: Sequence[Tokens], prefilled: Any = None) -> None:
+    def __init__(
+        self, weights: Weights, prompts: Sequence[Tokens], prefilled: Any = None, guesses: bool = True
+    ) -> None:
         self.weights, self.sequences = weights, list(prompts)
         self.cache: Any = new_cache(weights.model.config) if prefilled is None else copy.deepcopy(prefilled)
+        self._step_tokens = STEP_TOKENS if guesses else 0
         self.guessed: dict[tuple[int, int], int] = {}
         trie = Trie()
         for prompt in prompts:
@@ -37,7 +40,7 @@ class TreeLayout:
         self.sequences = [(*self.sequences[parent], token) for parent, token in zip(parents, tokens, strict=True)]
         self.guessed, origins = {}, list(parents)
         for row, parent in enumerate(parents):
-            origins += [parent] * self._add_guesses(row, STEP_TOKENS // len(parents) - 1)
+            origins += [parent] * self._add_guesses(row, self._step_tokens // len(parents) - 1)
         among = torch.eye(len(origins), dtype=torch.bool)
         for (row, _), child in self.guessed.items():
             among[child] |= among[row]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from igfd.models.reader import Reader
-from igfd.nodes.material import passages, presented, presented_evidence, within_budget
+from igfd.nodes.material import identities, passages, presented_evidence, within_budget
 from igfd.prompts.reading import Reading
 from igfd.records import Evidence, Sentence
 
@@ -36,7 +36,7 @@ def causal_reading(
         instructions=instructions,
     )
     # Evidence that a person struck out stays out, and so do its copies in overlapping chunks.
-    texts = [presented(sentence, titles) for sentence in sentences]
+    texts = identities(sentences, titles)
     taken = {*main, *(texts[index] for index in ranking[:selected])}
     others = [index for index in dict.fromkeys([*ranking, *range(len(sentences))]) if texts[index] not in taken]
     if context_tokens is not None:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import groupby
+from operator import itemgetter
 
 from igfd.models.reader import Reader
-from igfd.records import Evidence, Sentence
+from igfd.records import TITLE_SEPARATOR, Evidence, Sentence
 
 COUNTED_AT_ONCE = 256
 
@@ -13,6 +14,21 @@ def presented(sentence: Sentence, titles: bool, text: str | None = None) -> str:
     """A sentence, or an atom of it, with what it needs to be understood alone."""
     parts = (sentence["title"] if titles else "", sentence["header"], text or sentence["text"])
     return (sentence["details"] and f"({sentence['details']}) ") + ": ".join(filter(None, parts))
+
+
+def identities(sentences: Sequence[Sentence], titles: bool) -> list[str]:
+    """Each as presented, and equal for the copies in overlapping chunks, of which one may have lost its heading."""
+    key = itemgetter("text", "details", "header")
+    fullest = {key(sentence): sentence for sentence in sorted(sentences, key=lambda each: len(each["title"]))}
+
+    def original(sentence: Sentence) -> Sentence:
+        other, title = fullest[key(sentence)], sentence["title"]
+        is_copy = other["document"] != sentence["document"] and other["title"].startswith(
+            title and title + TITLE_SEPARATOR
+        )
+        return other if is_copy else sentence
+
+    return [presented(original(sentence), titles) for sentence in sentences]
 
 
 def locate(evidence: Sequence[Evidence], sentences: Sequence[Sentence]) -> list[int | None]:

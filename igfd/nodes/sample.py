@@ -29,7 +29,7 @@ class Draws(NamedTuple):
 def draw_chains(
     prompts: Sequence[Prompt], question: str, reader: Reader, request: Request, has_votes: bool = False
 ) -> tuple[list[Draws], StepUsage]:
-    groups, usage = _ask(reader, prompts, replace(request, until=COMPLETE), has_votes)
+    groups, usage = ask(reader, prompts, replace(request, until=COMPLETE), has_votes)
     replies = [reply for group in groups for reply in group]
     answers = [parse_answer(reply.text, reply.is_finished) for reply in replies]
     silent = [
@@ -38,7 +38,7 @@ def draw_chains(
         if answers[index] is None and reply.is_finished and visible_reply(reply.text).strip()
     ]
     asked = [follow_up_prompt(question, replies[index].text) for index in silent]
-    follow_ups, more = _ask(reader, asked, replace(FOLLOW_UP, seed=request.seed), has_votes or any(answers))
+    follow_ups, more = ask(reader, asked, replace(FOLLOW_UP, seed=request.seed), has_votes or any(answers))
     for index, group in zip(silent, follow_ups, strict=True):
         answers[index] = parse_follow_up(group[0].text, group[0].is_finished) if group else None
     rest = iter(answers)
@@ -54,7 +54,7 @@ def answer_from(
     return _draws([reply], [parse_follow_up(reply.text, reply.is_finished)]).ballots, usage
 
 
-def _ask(
+def ask(
     reader: Reader, prompts: Sequence[Prompt], request: Request, has_votes: bool
 ) -> tuple[list[list[Reply]], StepUsage]:
     """Once some chain has voted, an error costs only these samples, and is counted."""

@@ -62,6 +62,7 @@ def _shortlist(question: str, texts: Sequence[str], index: LexicalIndex, limit: 
     for match in matches[:FOLLOWED_MATCHES]:
         new_names = " ".join(word for word in name_words(texts[match]) if word not in asked)
         neighbours = [other for other in (match + 1, match - 1) if 0 <= other < len(texts)]
-        trails.append(neighbours + (index.best(new_names, limit) if new_names else []))
+        named = int(np.count_nonzero(index.scores(new_names)))
+        trails.append(neighbours + index.best(new_names, min(named, limit)))
     leads = (lead for turn in zip_longest(*trails) for lead in turn if lead is not None)
     return list(dict.fromkeys([*matches[: math.ceil(limit * MATCHED_SHARE)], *leads, *matches]))[:limit]

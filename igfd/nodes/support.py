@@ -7,7 +7,7 @@ that the reader is asked about.
 import re
 
 from igfd.models.reader import Reader, Request
-from igfd.nodes.sample import Draws
+from igfd.nodes.sample import Draws, ask
 from igfd.nodes.shortlist import LexicalIndex
 from igfd.nodes.vote import ballot_key, count_votes, vote_key
 from igfd.nodes.words import names, stems
@@ -43,8 +43,10 @@ def checked(draws: Draws, reading: Reading, reader: Reader, seed: int | None) ->
         return [lines[place] for place in index.best(f"{question} {chain}", SMALL_READER_LINES)] if index else lines
 
     prompts = [support_prompt(question, material(chain), answer, is_off_topic) for answer, chain in doubted.values()]
-    replies, usage = reader.ask(prompts, Request(seed=seed, enough_tokens=VERDICT_TOKENS))
-    refused = {key for key, [reply] in zip(doubted, replies, strict=True) if says_from_memory(reply.text)}
+    replies, usage = ask(reader, prompts, Request(seed=seed, enough_tokens=VERDICT_TOKENS), has_votes=True)
+    refused = {
+        key for key, group in zip(doubted, replies, strict=True) for reply in group if says_from_memory(reply.text)
+    }
 
     def kept(chain: Chain) -> Chain:
         return Chain(text=chain["text"], answer=None) if ballot_key(chain["answer"]) in refused else chain

@@ -68,8 +68,9 @@ def reasoning_of(reply: str) -> str:
     closings = [*MARKER.finditer(text)] or [*BOXED.finditer(text)] or [*PHRASE.finditer(text, last_line)]
     if not closings:
         return text
-    before = text[: closings[-1].start()]
-    return before[: min((phrase.start() for phrase in PHRASE.finditer(before)), default=len(before))].rstrip()
+    before = text[: closings[-1].start()].rstrip()
+    last_sentence = max(before.rfind(". "), before.rfind("\n"), 0)
+    return before[: phrase.start()].rstrip() if (phrase := PHRASE.search(before, last_sentence)) else before
 
 
 def follow_up_prompt(

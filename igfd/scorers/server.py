@@ -4,13 +4,12 @@ import math
 import os
 import threading
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from openai import APIStatusError, OpenAI
+from openai import APIError, OpenAI
 from transformers import AutoTokenizer
 
-from igfd.models.cancellation import awaited
+from igfd.models.cancellation import in_threads, timeout_seconds
 from igfd.models.keys import hide_keys
 from igfd.scorers.base import Pair, Scorer
 from igfd.scorers.encoding import Encoded, encode
@@ -30,12 +29,12 @@ class ServerScorer(Scorer):
         *,
         api_key: str | None = None,
         tokenizer: str | None = None,
-        timeout: float = 120,
+        timeout: float | None = None,
     ) -> None:
         self.model = model
         self.identity = f"{model} with the tokenizer {tokenizer or model} at {base_url}"
         api_key = api_key or os.environ.get("IGFD_SCORER_API_KEY") or "none"
-        self._client = OpenAI(base_url=base_url, api_key=api_key, timeout=timeout)
+        self._client = OpenAI(base_url=base_url, api_key=api_key.strip(), timeout=timeout or timeout_seconds())
         self._tokenizer = AutoTokenizer.from_pretrained(tokenizer or model, trust_remote_code=False)
         self._tokenizing = threading.Lock()
 
@@ -44,12 +43,8 @@ class ServerScorer(Scorer):
             encoded = encode(list(pairs), self._tokenizer)
         distinct = sorted(set(encoded))
         batches = [distinct[start : start + PAIRS_PER_REQUEST] for start in range(0, len(distinct), PAIRS_PER_REQUEST)]
-        pool = ThreadPoolExecutor(CONCURRENT_REQUESTS)
-        try:
-            futures = [pool.submit(self._score, batch) for batch in batches]
-            bits = {pair: values for future in futures for pair, values in awaited(future).items()}
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)  # after one error, send no more
+        scored = in_threads(self._score, batches, CONCURRENT_REQUESTS)
+        bits = {pair: values for batch in scored for pair, values in batch.items()}
         return [list(bits[pair]) for pair in encoded]
 
     def _score(self, pairs: list[Encoded]) -> dict[Encoded, list[float]]:
@@ -58,9 +53,9 @@ class ServerScorer(Scorer):
         body = {"model": self.model, "prompt": prompts, "echo": True, "logprobs": 1, "max_tokens": 1, "temperature": 0}
         try:
             reply: Any = self._client.post("/completions", body=body, cast_to=object)
-        except APIStatusError as error:
+        except APIError as error:
             hide_keys(error, [self._client.api_key])
-            if error.status_code not in (400, 404, 405, 422, 501):
+            if getattr(error, "status_code", None) not in (400, 404, 405, 422, 501):
                 raise
             raise ValueError(
                 f"The server refused to score with {self.model}: {error.message:.300}. Unless that is about the "

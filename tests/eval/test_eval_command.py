@@ -61,7 +61,7 @@ def server():
 @pytest.fixture(autouse=True)
 def _pumps(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("IGFD_API_KEY", KEY)
     write_lines(Path("pumps.jsonl"), *map(own, range(6)))
 
 

@@ -8,8 +8,10 @@ from typer.testing import CliRunner
 from igfd import create_graph
 from igfd.cli import app
 from igfd.eval import evaluate, fit
+from igfd.models.local_reader import LocalReader
+from igfd.models.reader import Reply
 from igfd.nodes.baselines.biased_pairs import bias_vectors, close_pairs, clustered
-from igfd.prompts.baselines.shortcuts import parse_shortcut
+from igfd.prompts.baselines.shortcuts import EXAMPLES, parse_shortcut
 
 
 def labelled(path, answers):
@@ -41,18 +43,25 @@ def test_pairs_that_agree_on_the_same_coordinates_are_one_cluster():
 
 def test_a_shortcut_must_have_the_form():
     assert parse_shortcut('Shortcut: "Length is not related to truth." So.') == "Length is not related to truth."
-    assert parse_shortcut("The reader guessed.") is None
+    assert parse_shortcut("The reader guessed.") is parse_shortcut(EXAMPLES[0][1]) is None
 
 
-def test_cal_is_fitted_on_a_real_model_and_read_back(chat, tmp_path):
+def test_cal_is_fitted_on_a_real_model_and_read_back(chat, tmp_path, monkeypatch):
+    def ask(reader, prompts, request):
+        if not prompts[0][-1].text.startswith("Cases:"):
+            return real(reader, prompts, request)
+        assert "Right answer: " in prompts[0][-1].text
+        return [[Reply("A mill's number is not related to its builder.", True)] for _ in prompts], {}
+
+    real = LocalReader.ask
+    monkeypatch.setattr(LocalReader, "ask", ask)  # a model this small cannot name a shortcut
     settings = {"samples": 2, "temperature": 0, "max_tokens": 40}
     inputs = [{"question": f"Who built mill {n}?", "documents": [mill(n)]} for n in range(3)]
     own = [result["answer"] for result in create_graph(chat, method="cot-sc", **settings).batch(inputs)]
     data, out = labelled(tmp_path / "mills.jsonl", [*own, "Wren", "Long", "Varga"]), tmp_path / "new" / "cal.json"
 
     patterns = fit("cal", data, out=out, llm=chat, **settings)
-    assert 1 <= len(patterns) <= 2
-    assert all("not related to" in pattern for pattern in patterns)
+    assert patterns == ["A mill's number is not related to its builder."]
     llm = saying("Answer: Ola")
     evaluate(data, "cal", out=tmp_path / "run", llm=llm, bias_patterns=out)
     assert patterns[0] in llm.prompts[0][0].text
@@ -60,11 +69,12 @@ def test_cal_is_fitted_on_a_real_model_and_read_back(chat, tmp_path):
 
 def test_a_demonstration_is_a_wrong_chain_and_one_that_reaches_the_answer(tmp_path):
     def script(task):
+        assert "mill 3" not in task
         is_hinted = 'is "Kari"' in llm.prompts[-1][0].text
         return "It says so.\nAnswer: Kari" if is_hinted else "I guess.\nAnswer: Ola"
 
     llm, out = ScriptedModel(script=script), tmp_path / "shown.json"
-    data = labelled(tmp_path / "mills.jsonl", ["Ola", "Kari", "Per"])  # always right, mended, and never right
+    data = labelled(tmp_path / "mills.jsonl", ["Ola", "Kari", "Per", "Liv"])  # right, mended, wrong and failing
     assert fit("causal-prompting", data, out=out, llm=llm, samples=1, concurrency=1) == [
         {
             "question": "Who built mill 1?",

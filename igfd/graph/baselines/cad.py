@@ -1,6 +1,6 @@
 """Context-aware decoding (Shi et al. 2023)."""
 
-from igfd.graph.baselines.baseline import ONE_CHAIN, READING, Baseline, closed_book
+from igfd.graph.baselines.baseline import ONE_CHAIN, READING, Baseline
 from igfd.graph.state import State, Update, settings_of, spent
 from igfd.graph.wiring import Builder
 from igfd.prompts.reading import reading_prompt
@@ -16,6 +16,6 @@ class Cad(Baseline):
 
     def sample(self, state: State) -> Update:
         settings, reading = settings_of(state), state["reading"]
-        against = {"contrast": settings.contrast, "contrast_with": reading_prompt(closed_book(reading))}
+        against = {"contrast": settings.contrast, "contrast_with": reading_prompt({**reading, "main": []})}
         [draws], usage = self.draw(state, [reading_prompt(reading)], settings.samples, **against)
         return {"chains": draws.chains, "ballots": draws.ballots} | spent("sample", usage)

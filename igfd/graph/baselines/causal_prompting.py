@@ -20,8 +20,9 @@ class CausalPrompting(Clustering):
         settings, embed = settings_of(state), self.models.embedder
         known = settings.demonstrations or DEMONSTRATIONS
         drafts = [state["valid"][place]["text"] for place, _ in state["centres"]]
+        mistakes = embed.remembered(tuple(each.wrong for each in known))
         # The likest stands last, nearest to the task.
-        likest = (embed(drafts) @ embed([each.wrong for each in known]).T).argsort()[:, -SHOWN_DEMONSTRATIONS:]
+        likest = (embed(drafts) @ mistakes.T).argsort()[:, -SHOWN_DEMONSTRATIONS:]
         prompts = [
             revision_prompt(state["reading"], draft, [known[place] for place in places])
             for draft, places in zip(drafts, likest, strict=True)

@@ -28,8 +28,9 @@ class Cfdp(Clustering):
         settings, valid, embed = settings_of(state), state["valid"], self.models.embedder
         swaps = [(entity["entity"], entity["replacements"][0]) for entity in state["entities"]]
         chances = subset_chances(len(swaps))
-        readings = (altered(state["reading"], dict(swaps[rank] for rank in subset)) for subset in chances)
-        drawn, usage = self.draw(state, list(map(reading_prompt, readings)), settings.resamples)
+        subsets = [dict(swaps[rank] for rank in subset) for subset in chances]
+        prompts = [reading_prompt(altered(state["reading"], subset)) for subset in subsets]
+        drawn, usage = self.draw(state, prompts, settings.resamples)
         places = [place for place, _ in state["centres"]]
         centres, weights = embed([valid[place]["text"] for place in places]), [0.0] * len(valid)
         for chance, draws in zip(chances.values(), drawn, strict=True):
@@ -37,4 +38,10 @@ class Cfdp(Clustering):
                 for place, cosines in zip(places, centres @ embed([c["text"] for c in draws.valid]).T, strict=True):
                     changed = changed_count(valid[place]["answer"], draws.ballots, cosines, settings.similarity)
                     weights[place] += chance * changed / settings.resamples
-        return {"ballots": [chain["answer"] for chain in valid], "weights": weights} | spent("intervene", usage)
+        return {
+            "chains": [
+                c | {"replaced": subset} for subset, each in zip(subsets, drawn, strict=True) for c in each.chains
+            ],
+            "ballots": [chain["answer"] for chain in valid],
+            "weights": weights,
+        } | spent("intervene", usage)

@@ -11,6 +11,7 @@ from igfd.records import Entity, StepUsage, total_usage
 
 TOKENS_FOR_A_NAME = 16
 LETTER = rf"[^\W{UNSPACED}]"  # of a script in which a word ends at a space
+BOUNDARY = rf"(?:(?<!{LETTER})|(?!{LETTER}))"
 
 
 def find_entities(
@@ -22,7 +23,11 @@ def find_entities(
     prompt = entities_prompt(reading["main"], count, reading["question"] if by_relevance else None)
     [[reply]], usage = reader.ask([prompt], Request(seed=seed, enough_tokens=TOKENS_FOR_A_NAME * count))
     text = "\n".join(reading["main"])
-    names = [name for name in parse_names(reply.text, reply.is_finished) if _mentions([name]).search(text)][:count]
+    found = (
+        _mentions([name]).search(text) or _mentions([name], re.IGNORECASE).search(text)
+        for name in parse_names(reply.text, reply.is_finished)
+    )
+    names = list(dict.fromkeys(mention[0] for mention in found if mention))[:count]
     if not names:
         return [], usage
     prompts = [replacements_prompt(name, replacements) for name in names]
@@ -41,6 +46,6 @@ def altered(reading: Reading, replacements: Mapping[str, str]) -> Reading:
     return changed
 
 
-def _mentions(names: Iterable[str]) -> re.Pattern[str]:
-    boundary = rf"(?:(?<!{LETTER})|(?!{LETTER}))"
-    return re.compile(f"{boundary}(?:{'|'.join(map(re.escape, sorted(names, key=len, reverse=True)))}){boundary}")
+def _mentions(names: Iterable[str], flags: int = 0) -> re.Pattern[str]:
+    choices = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    return re.compile(f"{BOUNDARY}(?:{choices}){BOUNDARY}", flags)

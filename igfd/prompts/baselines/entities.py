@@ -9,12 +9,13 @@ from igfd.prompts.decomposition import LIST_ITEM
 from igfd.prompts.few_shot import few_shot, listed
 from igfd.prompts.plain_text import one_line, quoted, visible_reply
 
-INLINE_SEPARATOR = re.compile(r" - |; ")  # Flan-T5 cannot write a line break
+INLINE_SEPARATOR = re.compile(r" - |; | \d\. |, (?!\d{4})")  # Flan-T5 cannot write a line break
+GLOSS = re.compile(r"(?: [-–] .*|: .*| \([^()]*\))$")
 
 MOST_FREQUENT = "List the entities that occur most often in the material, the most frequent first."
 MOST_RELEVANT = "List the entities of the material that matter most to the question, the most important first."
 AS_WRITTEN = (
-    "An entity is a name, a place or a date. Write each exactly as the material does. Reply with the list only."
+    "An entity is a name, a place, a date or a term. Write each as the material does. Reply with the list only."
 )
 EXAMPLES = [
     (
@@ -56,7 +57,8 @@ def replacements_prompt(entity: str, count: int) -> list[BaseMessage]:
 
 
 def parse_names(reply: str, is_finished: bool) -> list[str]:
-    text = visible_reply(reply)
-    items = LIST_ITEM.findall(text) or text.replace(", ", "\n").splitlines()
-    names = [one_line(name).strip('*"') for item in items for name in INLINE_SEPARATOR.split(item)]
+    text = visible_reply(reply).strip()
+    lines = LIST_ITEM.findall(text) or [line for line in text.splitlines() if not line.rstrip().endswith(":")]
+    items = lines if "\n" in text else INLINE_SEPARATOR.split("".join(lines))
+    names = [one_line(GLOSS.sub("", item)).strip('*"') for item in items]
     return list(dict.fromkeys(filter(None, names if is_finished else names[:-1])))

@@ -46,8 +46,13 @@ def shortcut_prompt(cases: Iterable[Case]) -> list[BaseMessage]:
 
 
 def parse_shortcut(reply: str) -> str | None:
+    """A copy of the prompt's own words is no finding."""
     match = PATTERN.search(visible_reply(reply))
-    return match and one_line(match[0]).strip('-*" ') + "."
+    pattern = match and one_line(match[0]).strip('-*" ') + "."
+    is_ours = any(
+        str(pattern).casefold() in text.casefold() for text in ("X is not related to Y.", *(own for _, own in EXAMPLES))
+    )
+    return None if is_ours else pattern
 
 
 def _task(cases: Iterable[Case]) -> str:
