@@ -106,7 +106,7 @@ class ScriptedModel(BaseChatModel):
     """For replies that no real model gives on demand. `script` maps the last message to text or a message."""
 
     script: Callable
-    prompts: list = Field(default_factory=list)
+    prompts: list = Field(default_factory=list, repr=False)  # LangChain takes the repr in every call
 
     @property
     def _llm_type(self):
