@@ -16,6 +16,12 @@ def tokenizer(scorer):
 
 
 @pytest.fixture(scope="session")
+def exact_chat(scorer):
+    """For replies that must be the same on any processor."""
+    return LocalChatModel(scorer.weights)
+
+
+@pytest.fixture(scope="session")
 def chat():
     """In the hardware's own precision, as users get it."""
     return LocalChatModel(SMALL)

@@ -22,6 +22,7 @@ from transformers import AutoConfig, AutoModelForCausalLM
 
 from igfd.scorers import Scorer
 
+# It gives a name whole or by its last word alone, as the rounding falls, so tests of its answers look for "Berg".
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 ROOT = Path(__file__).parent.parent
 EXAMPLE = ROOT / "examples" / "harbour.md"

@@ -81,11 +81,10 @@ def embeddings():
 
 
 @pytest.mark.parametrize("method", BASELINES)
-def test_each_runs_on_a_real_model_and_leaves_plain_data(method, chat, embeddings):
+def test_each_runs_on_a_real_model_and_leaves_plain_data(method, exact_chat, embeddings):
     patterns = ["A name's place is not related to the answer."]
-    graph = create_graph(
-        chat, method=method, embeddings=embeddings, bias_patterns=patterns, checkpointer=InMemorySaver(), **SMALL_RUN
-    )
+    options = {"embeddings": embeddings, "bias_patterns": patterns, "checkpointer": InMemorySaver(), **SMALL_RUN}
+    graph = create_graph(exact_chat, method=method, **options)
     thread = {"configurable": {"thread_id": "1"}}
     result = graph.invoke(MILL, thread)
     json.dumps(result | {"sources": []})

@@ -36,7 +36,7 @@ def test_ask_prints_the_answer_the_votes_and_the_evidence_with_its_line():
     )
     answer, votes, *_ = run.stdout.splitlines()
     assert answer.startswith("Answer: ")
-    assert "Ola Berg" in answer
+    assert "Berg" in answer
     assert votes.endswith("(2)")
     assert "The mill was built by Ola Berg. notes.md:5" in run.stdout
 

@@ -89,6 +89,7 @@ def scaled_down(tmp_path, monkeypatch, chat, scorer):
             r"(answers.py \S+).*": rf"\1 --llm {SMALL} --questions 1 --ways plain-paper hosted batch",
             r"shortlist.py \S+": r"\g<0> --sentences 9",
             r"interfaces.py \S+": r"\g<0> --sentences 5 --only graph compressor chain",
+            r"--limit 8\b": "--limit 1",
             "gpu.py": "gpu.py --tiny",
             r"--config \S+": r"\g<0> musique.jsonl --llm openai:m",
         }

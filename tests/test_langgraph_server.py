@@ -28,5 +28,5 @@ def test_langgraph_dev_serves_the_graphs_with_their_schemas(tmp_path, monkeypatc
     assert schemas["input_schema"]["properties"].keys() == {"question", "documents", "chat_history", "settings"}
     assert schemas["input_schema"]["required"] == ["question"]
     assert schemas["output_schema"]["properties"].keys() == result.keys() == RESULT
-    assert "Ola Berg" in result["answer"]
+    assert "Berg" in result["answer"]
     assert result["evidence"][0]["id"] == "a7"

@@ -26,9 +26,9 @@ from igfd.nodes.baselines.biased_pairs import close_pairs, clustered
 from igfd.nodes.material import presented
 from igfd.nodes.shortlist import LexicalIndex
 from igfd.nodes.vote import count_votes, vote_key
+from igfd.prompts.answers import reasoning_of
 from igfd.prompts.baselines.revision import answer_hint
 from igfd.prompts.baselines.shortcuts import Case, parse_shortcut, shortcut_prompt
-from igfd.prompts.plain_text import visible_reply
 from igfd.prompts.reading import reading_prompt
 from igfd.records import Demonstration
 
@@ -51,8 +51,9 @@ class Attempt:
         return answer_scores(self.example, self.format, answer, False)["f1"] > RIGHT_F1
 
     def chains(self, right: bool) -> list[str]:
-        answered = (chain for chain in self.state["chains"] if chain["answer"])
-        return [visible_reply(chain["text"]).strip() for chain in answered if self.is_right(chain["answer"]) == right]
+        """Each with a proper last line, since it may be shown as an example."""
+        chosen = (c for c in self.state["chains"] if c["answer"] and self.is_right(c["answer"]) == right)
+        return [f"{reasoning_of(chain['text'])}\nAnswer: {chain['answer']}".strip() for chain in chosen]
 
     @property
     def is_confidently_wrong(self) -> bool:

@@ -71,7 +71,7 @@ def test_a_demonstration_is_a_wrong_chain_and_one_that_reaches_the_answer(tmp_pa
     def script(task):
         assert "mill 3" not in task
         is_hinted = 'is "Kari"' in llm.prompts[-1][0].text
-        return "It says so.\nAnswer: Kari" if is_hinted else "I guess.\nAnswer: Ola"
+        return "It says so. The answer is Kari." if is_hinted else "I guess.\nAnswer: Ola"
 
     llm, out = ScriptedModel(script=script), tmp_path / "shown.json"
     data = labelled(tmp_path / "mills.jsonl", ["Ola", "Kari", "Per", "Liv"])  # right, mended, wrong and failing
