@@ -61,6 +61,15 @@ def test_standard_input_and_a_page_that_is_not_read_back(tmp_path):
     assert "notes.md:5" in (tmp_path / "page.html").read_text(encoding="utf-8")
 
 
+def test_the_page_is_written_even_if_the_output_is_closed(tmp_path, monkeypatch):
+    def closed(_):
+        raise BrokenPipeError
+
+    monkeypatch.setattr("igfd.cli.questions.print_evidence", closed)
+    assert igfd("evidence", QUESTION, "notes.md", "--html", "page.html").exit_code == 1
+    assert "Ola Berg" in (tmp_path / "page.html").read_text(encoding="utf-8")
+
+
 def test_a_document_cannot_style_or_control_the_terminal(notes):
     notes.write_text("The [bold]mill[/red] :smile: \x1b]0;title was built. " + "Long " * 40)
     output = igfd("evidence", QUESTION, "notes.md").stdout

@@ -93,11 +93,13 @@ def _check_output(html: Path, paths: list[Path]) -> None:
 
 def _show(state: dict[str, Any], as_json: bool, html: Path | None, *printers: Callable[[dict[str, Any]], None]) -> None:
     result = result_of(state)
-    if as_json:
-        fields = {"id", "page_content", "metadata"}
-        print(json.dumps(result | {"sources": [source.model_dump(include=fields) for source in result["sources"]]}))
-    else:
-        for printer in printers:
-            printer(result)
-    if html:
-        page_of(state).save(html)
+    try:
+        if as_json:
+            fields = {"id", "page_content", "metadata"}
+            print(json.dumps(result | {"sources": [each.model_dump(include=fields) for each in result["sources"]]}))
+        else:
+            for printer in printers:
+                printer(result)
+    finally:
+        if html:  # even when a pipe closed early, as `| head` does
+            page_of(state).save(html)
