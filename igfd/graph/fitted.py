@@ -37,5 +37,5 @@ def _read(path: Path, method: str) -> Any:
     if not (isinstance(content, dict) and name in content):
         raise ValueError(f"{path} holds no {name}. Make it with {maker}.")
     if (found := content.get("format")) != FORMAT:
-        raise ValueError(f"{path} has format {found}, and this version of igfd reads {FORMAT}.")
+        raise ValueError(f"{path} has format {found!r}, and this version of igfd reads {FORMAT}.")
     return content[name]
