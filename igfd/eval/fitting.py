@@ -160,10 +160,11 @@ def _bias_patterns(attempts: Sequence[Attempt], reader: Any, settings: Settings)
     cases = [Case(each.example.question, each.state["answer"], each.example.answers[0]) for each in attempts]
     states = np.array([reader.llm.last_state(reading_prompt(each.state["reading"])) for each in attempts])
     clusters = clustered(states, close_pairs(states, right, wrong, [vote_key(case.right) for case in cases]))
+    clusters.sort(key=len, reverse=True)
     groups = [
         [cases[place] for place in dict.fromkeys(sum(pairs[start : start + PAIRS_IN_A_PROMPT], ()))]
         for start in range(0, max(map(len, clusters), default=0), PAIRS_IN_A_PROMPT)
-        for pairs in sorted(clusters, key=len, reverse=True)  # in turns, since a tie goes to the earliest
+        for pairs in clusters  # in turns, since a tie goes to the earliest
         if start < len(pairs)
     ]
     return _commonest_shortcuts(groups, reader, settings.seed)

@@ -37,7 +37,11 @@ class LexicalIndex:
         return self._bm25.get_scores(terms) if terms else np.zeros(self._size)
 
     def best(self, query: str, count: int) -> list[int]:
-        return [int(index) for index in np.argsort(-self.scores(query), kind="stable")[:count]]
+        return _highest(self.scores(query), count)
+
+
+def _highest(scores: np.ndarray, count: int) -> list[int]:
+    return [int(index) for index in np.argsort(-scores, kind="stable")[:count]]
 
 
 def shortlists(texts: Sequence[str], questions: Sequence[str], limit: int | None) -> list[list[int]]:
@@ -62,7 +66,7 @@ def _shortlist(question: str, texts: Sequence[str], index: LexicalIndex, limit: 
     for match in matches[:FOLLOWED_MATCHES]:
         new_names = " ".join(word for word in name_words(texts[match]) if word not in asked)
         neighbours = [other for other in (match + 1, match - 1) if 0 <= other < len(texts)]
-        named = int(np.count_nonzero(index.scores(new_names)))
-        trails.append(neighbours + index.best(new_names, min(named, limit)))
+        scores = index.scores(new_names)
+        trails.append(neighbours + _highest(scores, min(int(np.count_nonzero(scores)), limit)))
     leads = (lead for turn in zip_longest(*trails) for lead in turn if lead is not None)
     return list(dict.fromkeys([*matches[: math.ceil(limit * MATCHED_SHARE)], *leads, *matches]))[:limit]

@@ -88,10 +88,4 @@ def has_a_valid_chain(state: Any) -> bool:
 
 
 def closed_book(reading: Reading) -> Reading:
-    return Reading(
-        layout="closed_book",
-        question=reading["question"],
-        main=[],
-        supplementary=[],
-        instructions=reading["instructions"],
-    )
+    return {**reading, "layout": "closed_book", "main": []}

@@ -43,7 +43,7 @@ class Decot(Baseline):
     def conclude(self, state: BaselineState) -> Update:
         """Eq. 6 and 7."""
         chain = most_causal(state["valid"])
-        if not reasoning(chain):  # a bare answer, which the reader would have to find afresh
+        if not (steps := reasoning(chain)):  # a bare answer, which the reader would have to find afresh
             return {"ballots": [chain["answer"]]}
-        ballots, usage = answer_from(reasoning(chain), state["reading"], self.models.reader, settings_of(state).seed)
+        ballots, usage = answer_from(steps, state["reading"], self.models.reader, settings_of(state).seed)
         return {"ballots": ballots or [chain["answer"]]} | spent("conclude", usage)
