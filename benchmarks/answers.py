@@ -15,13 +15,13 @@ from peers import timed
 from stock import Stock
 
 from igfd import LocalChatModel, create_graph
+from igfd.documents.sentences import _split
 from igfd.eval import load_data
 from igfd.eval.examples import as_documents
 from igfd.eval.metrics import answer_scores
-from igfd.graph.models import DEFAULT_READER
 from igfd.models import local_reader
-from igfd.nodes.sentences import _split
 from igfd.records import total_usage
+from igfd.roles import DEFAULT_READER
 
 GRAPHS = {
     "default": {},

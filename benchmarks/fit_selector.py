@@ -1,4 +1,4 @@
-"""Fits the weights of igfd/nodes/linked.py on the first half of each data set, with and without titles.
+"""Fits the weights of igfd/ranking/ranker.py on the first half of each data set, with and without titles.
 
 At each pick, a softmax over the sentences should prefer the gold facts that are still missing. The picks are the
 selector's own, so the fit is repeated until it is fitted to its own mistakes.
@@ -11,18 +11,19 @@ from itertools import islice
 import numpy as np
 import torch
 
+from igfd.documents.sentences import split_documents
+from igfd.documents.words import words
 from igfd.eval import Subset, load_data
 from igfd.eval.examples import as_documents
-from igfd.eval.reference_selectors import CrossEncoder
-from igfd.graph.models import DEFAULT_SCORER
 from igfd.models.cache import Cache
-from igfd.nodes.linked import WEIGHTS, Signals, pick_order, token_gains
-from igfd.nodes.links import Links
-from igfd.nodes.material import presented
-from igfd.nodes.score import information_gains
-from igfd.nodes.sentences import split_documents
-from igfd.nodes.shortlist import LexicalIndex, distinct
-from igfd.nodes.words import words
+from igfd.models.reranker import Reranker
+from igfd.prompts.material import presented
+from igfd.ranking.gain import information_gains
+from igfd.ranking.index import LexicalIndex
+from igfd.ranking.link_features import Links
+from igfd.ranking.ranker import WEIGHTS, Signals, pick_order, token_gains
+from igfd.ranking.shortlist import distinct
+from igfd.roles import DEFAULT_SCORER
 from igfd.scorers import HFScorer
 
 PICKS = 8
@@ -50,7 +51,7 @@ def relevance_named(name, cache):
     """Maps a question and texts to a table: what each text explains of each part of the question."""
     if name == "gain":
         return partial(by_gain, HFScorer(DEFAULT_SCORER), Cache(cache))
-    return by_bm25 if name == "bm25" else partial(by_cross_encoder, CrossEncoder(None))
+    return by_bm25 if name == "bm25" else partial(by_cross_encoder, Reranker())
 
 
 def prepared(example, relevance):

@@ -13,7 +13,8 @@ from tokenizers import Tokenizer
 from tokenizers.models import WordLevel
 from transformers import AutoModelForCausalLM, PreTrainedTokenizerFast, Qwen3Config
 
-from igfd.models.decoding import Decoder, Sampling
+from igfd.models.engine.decoder import Decoder
+from igfd.models.sampling import Sampling
 from igfd.scorers import HFScorer
 
 QWEN3_8B = {"hidden_size": 4096, "intermediate_size": 12288, "num_attention_heads": 32, "num_key_value_heads": 8}

@@ -2,8 +2,8 @@
 
 from itertools import count
 
+from igfd.documents.sentences import split_documents
 from igfd.eval.examples import Passage, as_documents
-from igfd.nodes.sentences import split_documents
 
 
 def distractors(examples, sentences):

@@ -24,10 +24,10 @@ from langgraph_sdk import get_sync_client
 from peers import timed
 
 from igfd import IGFDCompressor, create_answer_chain, create_graph
+from igfd.documents.sentences import _split
 from igfd.eval import Subset, load_data
 from igfd.eval.examples import as_documents
-from igfd.nodes.sentences import _split
-from igfd.nodes.shortlist import _indexed
+from igfd.ranking.shortlist import _indexed
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from parts import ROOT, WordScorer, completion, json_server, server_process

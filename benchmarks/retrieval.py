@@ -12,7 +12,7 @@ from igfd import create_evidence_graph
 from igfd.eval import Subset, load_data
 from igfd.eval.bootstrap import paired_interval
 from igfd.eval.examples import as_documents
-from igfd.nodes.shortlist import LexicalIndex
+from igfd.ranking.index import LexicalIndex
 
 
 def has_all_gold(example, documents):

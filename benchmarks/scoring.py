@@ -11,9 +11,9 @@ from langchain_core.documents import Document
 from peers import best_batches, compare, one_pair_at_a_time
 from transformers import AutoModelForCausalLM
 
-from igfd.graph.models import DEFAULT_SCORER
-from igfd.nodes.sentences import split_documents
+from igfd.documents.sentences import split_documents
 from igfd.prompts.scoring import scoring_pair
+from igfd.roles import DEFAULT_SCORER
 from igfd.scorers import HFScorer
 from igfd.scorers.encoding import encode
 

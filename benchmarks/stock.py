@@ -4,15 +4,15 @@ from langchain_huggingface import ChatHuggingFace, HuggingFacePipeline
 from peers import one_pair_at_a_time
 from transformers import pipeline
 
+from igfd.documents.sentences import split_documents
 from igfd.nodes.decompose import faithful_parts
-from igfd.nodes.material import passages
-from igfd.nodes.select import top_share
-from igfd.nodes.sentences import split_documents
 from igfd.nodes.vote import count_votes
 from igfd.prompts.answers import parse_answer
 from igfd.prompts.decomposition import OF_QUESTION, OF_SENTENCE
+from igfd.prompts.material import passages
 from igfd.prompts.reading import Reading, reading_prompt
 from igfd.prompts.scoring import scoring_pair
+from igfd.ranking.selection import top_share
 from igfd.scorers.encoding import encode
 
 

@@ -7,11 +7,12 @@ from igfd.lazy import on_first_use
 if TYPE_CHECKING:
     from igfd.adapters.chain import create_answer_chain
     from igfd.adapters.compressor import IGFDCompressor
+    from igfd.adapters.page import explain
     from igfd.adapters.tool import create_tool
-    from igfd.cli.page import explain
+    from igfd.documents.files import read_documents
     from igfd.graph.factory import create_evidence_graph, create_graph
-    from igfd.graph.settings import Settings
     from igfd.models.local_chat import LocalChatModel
+    from igfd.settings import Settings
 
 __all__ = [
     "IGFDCompressor",
@@ -22,16 +23,18 @@ __all__ = [
     "create_graph",
     "create_tool",
     "explain",
+    "read_documents",
 ]
 
 __getattr__ = on_first_use(
     __name__,
     IGFDCompressor="adapters.compressor",
     LocalChatModel="models.local_chat",
-    Settings="graph.settings",
+    Settings="settings",
     create_answer_chain="adapters.chain",
     create_evidence_graph="graph.factory",
     create_graph="graph.factory",
     create_tool="adapters.tool",
-    explain="cli.page",
+    explain="adapters.page",
+    read_documents="documents.files",
 )

@@ -18,9 +18,9 @@ from langsmith.schemas import Example
 from parts import EXAMPLE_QUESTION, ROOT, SMALL, completion, json_server, scoring_server
 from typer.testing import CliRunner
 
+from igfd import roles
 from igfd.cli import app
-from igfd.graph import models
-from igfd.graph.settings import PRESETS
+from igfd.settings import PRESETS
 
 PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))]
 TEXT = "The mill was built by Ola Berg."
@@ -36,6 +36,34 @@ MUSIQUE = {
 }
 HOP = {"question": "Who built the mill?", "answer": "Ola Berg", "paragraph_support_idx": 0}
 DATA_SETS = ("hotpotqa", "2wiki", "musique", "musique_full", "sciq", "faitheval", "benchmarks/workplace")
+
+# What a snippet must print, by the first of these that it holds.
+PRINTED = {
+    "builder of the mill born": r"^None\n",
+    "Who built the Marigold": r"Tarvel",
+    "Overlap()": r"'text': 'Ola built it.'.*'gain': 8.0",
+    "from igfd.eval import": r"(?s)igfd:samples=3 66.*\{'em': 100.0, 'f1': 100.0\}",
+    "from langsmith import": r"key='em', score=1.0",
+    "scorer.nll": r"^\[22\.3",
+    "print(": r"Ola|Berg",
+    EXAMPLE_QUESTION: r"(?s)^Answer: (?=.*built by Tarvel)(?=.*founded in 1931)",
+    "igfd score": r'"em": 100.0',
+    "igfd eval": r"(?m)^(igfd|paper|rag)\S* .*\b100\.0",
+    "igfd ": TEXT,
+    "fit_selector.py": r"second half, n = 2: complete in the top 5 / 10: 100.0% / 100.0%",
+    "debiasing.py": r"igfd, n = 2: 0 change with the place",
+    "mismatch.py": r'"answer": null',
+    "retrieval.py": r"Hop by hop: 100.0%",
+    "answers.py": r"\| (batch|hosted) \|.* 100.0 \|",
+    "scoring.py": r"\| HFScorer \| [\d.]+ \| 1.00 \| [01]\.",
+    "interfaces.py": r"(?s)\| graph \| [\d.]+ s.*\| compressor \| [\d.]+ s.*\| chain \| [\d.]+ s",
+    "shortlist.py": r"With 9 more sentences, n = 2: all facts scored 100%",
+    "gpu.py": r"the scores and a greedy reply equal the stock ones",
+}
+
+
+def assert_prints(code, output):
+    assert re.search(next(pattern for mark, pattern in PRINTED.items() if mark in code), output), output
 
 
 def page(name):
@@ -73,7 +101,7 @@ def scaled_down(tmp_path, monkeypatch, chat, scorer):
     pdf.write(text=TEXT)
     pdf.output("lease.pdf")
 
-    monkeypatch.setattr(models, "DEFAULT_READER", SMALL)
+    monkeypatch.setattr(roles, "DEFAULT_READER", SMALL)
     for name, preset in PRESETS.items():
         monkeypatch.setitem(PRESETS, name, preset.changed({"max_tokens": 32, "samples": 1, "temperature": 0}))
     with json_server(completion) as reader, scoring_server(scorer.weights.model) as scoring:
@@ -108,14 +136,14 @@ def test_python_snippets_run(code, scaled_down, capsys):
     question, gold = {"question": "Who built the mill?"}, {"answer": "Ola Berg"}
     examples = [Example(id=uuid4(), dataset_id=uuid4(), inputs=question, outputs=gold)]
     exec(scaled_down(code), {"retriever": RunnableLambda(lambda _: [Document(TEXT)]), "examples": examples})
-    assert capsys.readouterr().out.strip()
+    assert_prints(code, capsys.readouterr().out)
 
 
 @pytest.mark.parametrize("command", commands("igfd "))
 def test_commands_run(command, scaled_down):
     run = CliRunner().invoke(app, shlex.split(scaled_down(command), comments=True)[1:])
     assert run.exit_code == 0, run.stderr
-    assert run.stdout.strip()
+    assert_prints(command, run.stdout)
 
 
 @pytest.mark.parametrize("command", commands("python benchmarks/"))
@@ -123,7 +151,7 @@ def test_benchmarks_run(command, scaled_down, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", shlex.split(scaled_down(command.partition(">")[0]), comments=True)[1:])
     monkeypatch.syspath_prepend("benchmarks")
     runpy.run_path(sys.argv[0], run_name="__main__")
-    assert capsys.readouterr().out.strip()
+    assert_prints(command, capsys.readouterr().out)
 
 
 def test_the_readme_asks_the_example_s_question():

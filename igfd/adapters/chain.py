@@ -34,8 +34,7 @@ class AnswerChain(Runnable[ChainInput, Any]):
 
     def __init__(self, graph: Graph, whole_result: bool) -> None:
         self._graph, self._whole_result = graph, whole_result
-        modes = ["values"] if whole_result else ["values", "messages"]
-        self._streamed: dict[str, Any] = {"stream_mode": modes, "output_keys": graph.output_channels}
+        self._streamed: dict[str, Any] = {"stream_mode": ["values"] if whole_result else ["values", "messages"]}
 
     def invoke(self, input: ChainInput, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
         return self._rest(self._graph.invoke(_graph_input(input), config))
@@ -63,7 +62,7 @@ class AnswerChain(Runnable[ChainInput, Any]):
 
     def _rest(self, result: Mapping[str, Any], was_streamed: bool = False) -> Any:
         if self._whole_result:
-            return result
+            return {key: result[key] for key in self._graph.output_channels if key in result}
         return "" if was_streamed and result["answer"] else answer_text(result)
 
 

@@ -9,14 +9,14 @@ from langchain_core.documents import BaseDocumentCompressor, Document
 from pydantic import PrivateAttr
 
 from igfd.adapters import UNSAVED
-from igfd.graph.compiled import Graph
+from igfd.documents.words import one_line
+from igfd.graph.compiled import Graph, with_workings
 from igfd.graph.factory import create_evidence_graph
-from igfd.graph.models import DEFAULT_SCORER
-from igfd.graph.settings import Settings
-from igfd.graph.state import Input
-from igfd.nodes.material import locate
-from igfd.prompts.plain_text import one_line
+from igfd.prompts.material import locate
 from igfd.records import TITLE_SEPARATOR, Evidence, Sentence
+from igfd.roles import DEFAULT_SCORER
+from igfd.settings import Settings
+from igfd.state import Input
 
 
 class IGFDCompressor(BaseDocumentCompressor):
@@ -33,21 +33,21 @@ class IGFDCompressor(BaseDocumentCompressor):
             raise ValueError(f"{needy[0]} needs a model that generates. Give the compressor an llm.")
         if llm is None and scorer is None:
             scorer = DEFAULT_SCORER  # or the paper's preset would load the reader to score with
-        self._graph = create_evidence_graph(llm, scorer, preset=preset, **UNSAVED | settings | ungenerated)
+        self._graph = with_workings(
+            create_evidence_graph(llm, scorer, preset=preset, **UNSAVED | settings | ungenerated)
+        )
 
     def compress_documents(
         self, documents: Sequence[Document], query: str, callbacks: Callbacks = None
     ) -> list[Document]:
         inputs = Input(question=query, documents=[*documents])
-        return compressed(self._graph.invoke(inputs, {"callbacks": callbacks}, output_keys=["evidence", "sentences"]))
+        return compressed(self._graph.invoke(inputs, {"callbacks": callbacks}))
 
     async def acompress_documents(
         self, documents: Sequence[Document], query: str, callbacks: Callbacks = None
     ) -> list[Document]:
         inputs = Input(question=query, documents=[*documents])
-        return compressed(
-            await self._graph.ainvoke(inputs, {"callbacks": callbacks}, output_keys=["evidence", "sentences"])
-        )
+        return compressed(await self._graph.ainvoke(inputs, {"callbacks": callbacks}))
 
 
 def compressed(state: Mapping[str, Any]) -> list[Document]:

@@ -5,10 +5,12 @@ from langchain_core.tools import BaseTool, StructuredTool
 
 from igfd.adapters import UNSAVED
 from igfd.adapters.chain import answer_text
-from igfd.graph.evidence_steps import Retriever
+from igfd.graph.compiled import with_workings
 from igfd.graph.factory import create_graph
-from igfd.nodes.material import presented_evidence
+from igfd.prompts.material import presented_evidence
 from igfd.prompts.plain_text import quoted
+from igfd.roles import Retriever
+from igfd.state import result_of
 
 Question = Annotated[str, "One question that can be understood alone."]
 
@@ -25,19 +27,18 @@ def create_tool(
     **options: Any,
 ) -> BaseTool:
     """A tool for agents. Its message holds the answer and the evidence, and its artifact the whole result."""
-    graph = create_graph(llm, scorer, retriever=retriever, **UNSAVED | options)
-    keys = [*graph.output_channels, "sentences"]
+    graph = with_workings(create_graph(llm, scorer, retriever=retriever, **UNSAVED | options))
 
     def ask(question: Question) -> tuple[str, Mapping[str, Any]]:
-        return _reply(graph.invoke({"question": question}, output_keys=keys))
+        return _reply(graph.invoke({"question": question}))
 
     async def ask_async(question: Question) -> tuple[str, Mapping[str, Any]]:
-        return _reply(await graph.ainvoke({"question": question}, output_keys=keys))
+        return _reply(await graph.ainvoke({"question": question}))
 
     return StructuredTool.from_function(ask, ask_async, name, description, response_format="content_and_artifact")
 
 
 def _reply(result: dict[str, Any]) -> tuple[str, Mapping[str, Any]]:
-    evidence = presented_evidence(result["evidence"], result.pop("sentences"), titles=True)
+    evidence = presented_evidence(result["evidence"], result["sentences"], titles=True)
     lines = [f"[{number}] {quoted(text)}" for number, text in enumerate(evidence, 1)]
-    return "\n".join([answer_text(result), *(["", "Evidence:", *lines] if lines else [])]), result
+    return "\n".join([answer_text(result), *(["", "Evidence:", *lines] if lines else [])]), result_of(result)

@@ -5,7 +5,6 @@ import os
 import re
 import time
 import tomllib
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -19,11 +18,11 @@ from rich.table import Table
 from typer.core import TyperCommand
 
 from igfd.cli import terminal
-from igfd.cli.options import Options, setting_value, with_options
-from igfd.cli.terminal import err, plain, reported_errors
-from igfd.graph.fitted import FITTED_SETTINGS
-from igfd.graph.settings import unknown
-from igfd.text_files import read_text
+from igfd.cli.options import READER_OPTIONS, Options, setting_value, with_options
+from igfd.cli.terminal import err, plain, reported_errors, shown_warnings
+from igfd.documents.text import read_text
+from igfd.fitted import FITTED_SETTINGS
+from igfd.settings import unknown
 
 if TYPE_CHECKING:
     from igfd.eval.report import Report
@@ -82,7 +81,7 @@ def _read_config(context: typer.Context, path: Path | None) -> None:
             context.default_map[name] = [value] if is_repeatable and not isinstance(value, list) else value
 
 
-@with_options
+@with_options()
 def evaluate(
     data: Annotated[list[str], typer.Argument(help="Data files, or names such as hotpotqa or sciq:train.")],
     out: Annotated[Path, typer.Option(help="The run's folder. The same command resumes it.")],
@@ -111,7 +110,7 @@ def evaluate(
     """Run methods on a data set, resume the run, and tabulate it."""
     import igfd.eval
 
-    with _shown_warnings(), _shown_progress() as on_progress:
+    with _shown_progress() as on_progress:
         report = igfd.eval.evaluate(
             data,
             [_choice(text) for text in method or []],
@@ -135,7 +134,7 @@ def evaluate(
         raise typer.Exit(1)
 
 
-@with_options
+@with_options(READER_OPTIONS, ("instructions", "samples", "temperature", "seed", "max_tokens"))
 def fit(
     method: Annotated[str, typer.Argument(help="cal or causal-prompting.")],
     data: Annotated[str, typer.Argument(help="A data file with answers, or a name such as hotpotqa:train.")],
@@ -149,7 +148,7 @@ def fit(
     """Learn from labelled data what cal and causal-prompting put in their prompts."""
     import igfd.eval
 
-    with _shown_warnings(), _shown_progress() as on_progress:
+    with _shown_progress() as on_progress:
         learnt = igfd.eval.fit(
             method,
             data,
@@ -177,7 +176,7 @@ def score(
     """EM and F1 of answers that were made elsewhere."""
     import igfd.eval
 
-    with reported_errors(), _shown_warnings():
+    with reported_errors(), shown_warnings():
         scores = igfd.eval.score(data, predictions, igfd.eval.Subset(half, subset, hops or (), balance_hops, limit))
     print(json.dumps(scores) if as_json else f"EM {scores['em']:.2f}  F1 {scores['f1']:.2f}")
 
@@ -195,13 +194,6 @@ def _sweep(text: str) -> tuple[str, list[Any]]:
 def _assignment(text: str) -> tuple[str, str]:
     setting, _, value = text.partition("=")
     return setting.strip().replace("-", "_"), value
-
-
-@contextmanager
-def _shown_warnings() -> Iterator[None]:
-    with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_, **__: terminal.warn(str(message))
-        yield
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import inspect
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
@@ -10,8 +10,10 @@ from typing import Annotated, Any, get_args
 
 import typer
 
-from igfd.cli.terminal import reported_errors
-from igfd.graph.settings import PRESETS, Settings, settings_for
+from igfd.cli.terminal import reported_errors, shown_warnings
+from igfd.settings import PRESETS, Settings, settings_for
+
+Command = Callable[..., None]
 
 MODEL_OPTIONS = {
     "llm": "The reader: a Hugging Face name or folder, or openai:NAME.",
@@ -24,6 +26,7 @@ MODEL_OPTIONS = {
     "quantize": "For local models: 8bit or 4bit.",
     "cache": "A folder that keeps scores and decompositions between runs.",
 }
+READER_OPTIONS = ("llm", "base_url", "device", "dtype", "quantize")
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class Options:
 
     def graph_arguments(self) -> dict[str, Any]:
         """What `create_graph` takes."""
-        from igfd.graph.models import ModelName
+        from igfd.roles import ModelName
 
         loading = {"device": self.device, "dtype": self.dtype, "quantize": self.quantize}
         return self.settings | {
@@ -53,35 +56,31 @@ class Options:
         }
 
 
-def with_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Replaces a command's `options` parameter by the shared flags, and reports its errors in a line."""
-
-    @wraps(command)
-    def run(preset: str, **arguments: Any) -> None:
-        flags = {name: arguments.pop(name) for name in Settings.model_fields}
-        settings = {name: setting_value(name, value) for name, value in flags.items() if value is not None}
-        options = Options(preset, settings, **{name: arguments.pop(name) for name in MODEL_OPTIONS})
-        with reported_errors():
-            settings_for(preset, settings)  # before anything slow
-            command(options=options, **arguments)
-
-    own = [parameter for parameter in inspect.signature(command).parameters.values() if parameter.name != "options"]
-    shared = [
-        *(_flag(name, str, text, "Models") for name, text in MODEL_OPTIONS.items()),
+def with_options(
+    models: Collection[str] = tuple(MODEL_OPTIONS), settings: Collection[str] = tuple(Settings.model_fields)
+) -> Callable[[Command], Command]:
+    """Replaces a command's `options` parameter by flags for these models and settings, and reports its errors."""
+    flags = [
+        *(_flag(name, str, MODEL_OPTIONS[name], "Models") for name in models),
         _flag("preset", str, f"One of {', '.join(PRESETS)}.", "Settings").replace(default="default"),
-        *(
-            _flag(
-                name,
-                bool if bool in (field.annotation, *get_args(field.annotation)) else str,
-                field.description,
-                "Settings",
-            )
-            for name, field in Settings.model_fields.items()
-        ),
+        *map(_setting_flag, settings),
     ]
-    run.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in [*own, *shared]}
-    return run
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(preset: str, **arguments: Any) -> None:
+            given = {name: setting_value(name, flag) for name in settings if (flag := arguments.pop(name)) is not None}
+            options = Options(preset, given, **{name: arguments.pop(name, None) for name in MODEL_OPTIONS})
+            with reported_errors(), shown_warnings():
+                settings_for(preset, given)  # A wrong setting shows before anything slow.
+                command(options=options, **arguments)
+
+        own = [each for each in inspect.signature(command).parameters.values() if each.name != "options"]
+        run.__signature__ = inspect.Signature([*own, *flags])  # type: ignore[attr-defined]
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in [*own, *flags]}
+        return run
+
+    return decorate
 
 
 def setting_value(name: str, flag: str | bool) -> Any:
@@ -94,6 +93,12 @@ def setting_value(name: str, flag: str | bool) -> Any:
         return None if flag.lower() == "none" else json.loads("0" + flag if flag.startswith(".") else flag)
     except ValueError:
         return flag
+
+
+def _setting_flag(name: str) -> inspect.Parameter:
+    field = Settings.model_fields[name]
+    kind = bool if bool in (field.annotation, *get_args(field.annotation)) else str
+    return _flag(name, kind, field.description, "Settings")
 
 
 def _flag(name: str, kind: type, text: str | None, panel: str) -> inspect.Parameter:

@@ -10,9 +10,9 @@ import typer
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 import igfd
-from igfd.cli.options import Options, with_options
-from igfd.cli.page import STATE_KEYS, is_page, page_of, result_of
-from igfd.cli.terminal import err, print_answer, print_evidence, warn
+from igfd.cli.options import MODEL_OPTIONS, Options, with_options
+from igfd.cli.terminal import err, print_answer, print_evidence
+from igfd.settings import EVIDENCE_SETTINGS
 
 Question = Annotated[str, typer.Argument(help="The question, in quotes.")]
 Paths = Annotated[
@@ -31,7 +31,7 @@ ACTIVITIES = {
 }
 
 
-@with_options
+@with_options()
 def ask(
     question: Question,
     paths: Paths,
@@ -45,7 +45,7 @@ def ask(
     _show(_run(create, question, paths, options, html), as_json, html, print_answer, print_evidence)
 
 
-@with_options
+@with_options([name for name in MODEL_OPTIONS if name != "embeddings"], EVIDENCE_SETTINGS)
 def evidence(question: Question, paths: Paths, options: Options, as_json: AsJson = False, html: Html = None) -> None:
     """The evidence alone."""
     _show(_run(igfd.create_evidence_graph, question, paths, options, html), as_json, html, print_evidence)
@@ -56,12 +56,13 @@ def _run(
 ) -> dict[str, Any]:
     import asyncio
 
-    from igfd.cli.files import read_documents
-    from igfd.graph.inputs import checked_documents, checked_question
+    from igfd.documents.files import read_documents
+    from igfd.graph.compiled import with_workings
+    from igfd.nodes.inputs import checked_documents, checked_question
 
     if html:
         _check_output(html, paths)
-    inputs = {"question": checked_question(question), "documents": checked_documents(read_documents(paths, warn))}
+    inputs = {"question": checked_question(question), "documents": checked_documents(read_documents(paths))}
     columns = SpinnerColumn(), TextColumn("{task.description}"), TimeElapsedColumn()
     with Progress(*columns, console=err, transient=True, disable=not err.is_terminal) as progress:
         task = progress.add_task("Loading models")
@@ -69,29 +70,32 @@ def _run(
 
         async def follow() -> dict[str, Any]:
             result: dict[str, Any] = {}
-            events = graph.astream(
-                inputs, stream_mode=["tasks", "values"], output_keys=[*graph.output_channels, *STATE_KEYS]
-            )
+            events = graph.astream(inputs, stream_mode=["tasks", "values"])
             async for mode, event in events:
                 if mode == "values":
                     result = event
                 elif event["name"] in ACTIVITIES:
                     progress.update(task, description=ACTIVITIES[event["name"]])
-            return result
+            return {key: result[key] for key in with_workings(graph).output_channels if key in result}
 
         return asyncio.run(follow())  # where Ctrl-C cancels the steps in every thread
 
 
 def _check_output(html: Path, paths: list[Path]) -> None:
-    """Before the slow part."""
+    """A name that cannot be written shows before the slow part."""
+    from igfd.documents.files import is_answer_page
+
     if html.is_dir() or not html.resolve().parent.is_dir():
         raise ValueError(f"--html needs the name of a file in a folder that exists, not {html}.")
     is_input = html.is_file() and any(html.resolve().is_relative_to(path.resolve()) for path in paths)
-    if is_input and not is_page(html):
+    if is_input and not is_answer_page(html):
         raise ValueError(f"--html would overwrite {html}, which is one of the documents. Give another name.")
 
 
 def _show(state: dict[str, Any], as_json: bool, html: Path | None, *printers: Callable[[dict[str, Any]], None]) -> None:
+    from igfd.adapters.page import page_of
+    from igfd.state import result_of
+
     result = result_of(state)
     try:
         if as_json:

@@ -1,8 +1,8 @@
 """Writes to the terminal. Text from a document or a model is never markup or an escape sequence."""
 
 import os
-import re
-from collections.abc import Iterator, Mapping, Sequence
+import warnings
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,17 +11,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from igfd.records import NO_ANSWER, Evidence, Vote, total_usage
-
-LINE_BREAK = re.compile(r"\r\n?|[\f\v\x85]")
-CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+from igfd.adapters.display import place_of, printable
+from igfd.records import NO_ANSWER, Vote, total_usage
 
 out = Console(highlight=False)
 err = Console(stderr=True, highlight=False)
-
-
-def printable(text: str) -> str:
-    return CONTROLS.sub("\ufffd", LINE_BREAK.sub("\n", text))
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -32,12 +26,11 @@ def warn(message: str) -> None:
     err.print(plain(message, "yellow"), soft_wrap=True)
 
 
-def place_of(item: Evidence, sources: Sequence[Any]) -> str:
-    """An item's file, with its page or else its line."""
-    metadata = item["metadata"]
-    name = metadata.get("source") or metadata.get("title") or f"document {item['document'] + 1}"
-    line = sources[item["document"]].page_content.count("\n", 0, item["start"]) + 1
-    return f"{name}, page {metadata['page']}" if "page" in metadata else f"{name}:{line}"
+@contextmanager
+def shown_warnings() -> Iterator[None]:
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: warn(str(message))
+        yield
 
 
 @contextmanager

@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from functools import partial
 from hashlib import sha256
-from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -17,17 +16,18 @@ from langchain_core.language_models import BaseChatModel
 from igfd.eval.data import Source, load_data, require_answers
 from igfd.eval.examples import DataSet
 from igfd.eval.methods import Choice, Method, Sweep, plan_methods
-from igfd.eval.redaction import without_addresses, without_secrets
 from igfd.eval.report import Report, summarise
 from igfd.eval.run_folder import opened
 from igfd.eval.runner import Job, Progress, run_jobs
 from igfd.eval.subsets import Subset
 from igfd.eval.systems import load_system
 from igfd.eval.tables import markdown
+from igfd.extras import require
 from igfd.graph.factory import Folder
-from igfd.graph.models import ModelName
-from igfd.graph.settings import unknown
 from igfd.models.choice import reader_for
+from igfd.models.secrets import without_addresses, without_secrets
+from igfd.roles import ModelName
+from igfd.settings import unknown
 
 USUAL_BASELINES = ("cot", "bm25")
 USUAL_SIZES = (5, 10)
@@ -140,8 +140,10 @@ def _fingerprint(data: DataSet) -> dict[str, Any]:
 def _save(report: Report, folder: Path) -> None:
     (folder / "table.md").write_text(markdown(report), encoding="utf-8")
     (folder / "table.json").write_text(json.dumps(asdict(report), indent=2) + "\n", encoding="utf-8")
-    if find_spec("matplotlib") is None:
-        warnings.warn("No plots were drawn. For them: pip install '.[eval]'", stacklevel=3)
+    try:
+        require("matplotlib", "eval")
+    except ImportError as error:
+        warnings.warn(f"No plots were drawn. {error}", stacklevel=3)
         return
     from igfd.eval.plots import save_plots
 

@@ -9,28 +9,28 @@ from typing import Any
 
 import numpy as np
 
+from igfd.baselines.cal import Case, close_pairs, clustered, parse_shortcut, shortcut_prompt
+from igfd.baselines.revision import answer_hint
+from igfd.cancellation import stoppable_threads
 from igfd.eval.data import Source, load_data, require_answers
 from igfd.eval.examples import Example, as_documents
 from igfd.eval.metrics import answer_scores
-from igfd.eval.redaction import without_addresses
-from igfd.eval.runner import Progress, paced, stoppable_threads
+from igfd.eval.runner import Progress, paced
 from igfd.eval.subsets import Subset
+from igfd.extras import require
+from igfd.fitted import FITTED_SETTINGS, write_fitted
+from igfd.graph.compiled import with_workings
 from igfd.graph.factory import Folder, create_graph
-from igfd.graph.fitted import FITTED_SETTINGS, write_fitted
-from igfd.graph.models import Models
-from igfd.graph.settings import Settings, settings_for
-from igfd.models.cache import Cache
-from igfd.models.embedder import require
 from igfd.models.reader import Reader, Request
-from igfd.nodes.baselines.biased_pairs import close_pairs, clustered
-from igfd.nodes.material import presented
-from igfd.nodes.shortlist import LexicalIndex
+from igfd.models.secrets import without_addresses
 from igfd.nodes.vote import count_votes, vote_key
 from igfd.prompts.answers import reasoning_of
-from igfd.prompts.baselines.revision import answer_hint
-from igfd.prompts.baselines.shortcuts import Case, parse_shortcut, shortcut_prompt
+from igfd.prompts.material import presented
 from igfd.prompts.reading import reading_prompt
+from igfd.ranking.index import LexicalIndex
 from igfd.records import Demonstration
+from igfd.roles import Models
+from igfd.settings import Settings, settings_for
 
 RIGHT_F1 = 0.5  # above this, an answer is right
 DEMONSTRATION_SENTENCES = 4
@@ -85,12 +85,14 @@ def fit(
     path, chosen = _checked_output(out, data), settings_for(preset, {**settings, "stop_when_settled": False})
     require_answers(labelled := load_data(data, subset or Subset()))
     examples = [example for example in labelled.examples if example.is_answerable]
-    reader = Models(llm, None, Cache()).reader
+    reader = Models(llm).reader
     if method == "cal":
-        require("sklearn")
+        require("sklearn", "baselines")
         if not reader.is_local:
             raise ValueError("cal is fitted on a local model's hidden states. A hosted reader can use its patterns.")
-    attempt = partial(_attempt, create_graph(reader.llm, method="cot-sc", preset=chosen), labelled.format)
+    attempt = partial(
+        _attempt, with_workings(create_graph(reader.llm, method="cot-sc", preset=chosen)), labelled.format
+    )
 
     work = attempt if method == "cal" else partial(_demonstration, attempt, chosen)
     done = _for_each(examples, work, concurrency, f"{method} on {labelled.name}", on_progress)
@@ -122,7 +124,7 @@ def _for_each(
     on_progress: Callable[[Progress], None],
 ) -> list[Any]:
     """A question that fails is reported and left out, unless they all fail."""
-    with stoppable_threads(concurrency) as pool:
+    with stoppable_threads(concurrency, joined=True) as pool:
         futures = [pool.submit(work, example) for example in examples]
         for count, (future, seconds_left) in enumerate(paced(futures), start=1):
             error = future.exception()
@@ -132,8 +134,7 @@ def _for_each(
 
 def _attempt(graph: Any, format: str, example: Example, **settings: Any) -> Attempt:
     inputs = {"question": example.question, "documents": as_documents(example.passages), "settings": settings}
-    keys = ["answer", "chains", "votes", "reading", "sentences"]
-    return Attempt(example, format, graph.invoke(inputs, output_keys=keys))
+    return Attempt(example, format, graph.invoke(inputs))
 
 
 def _demonstration(attempt: Attempting, settings: Settings, example: Example) -> Demonstration | None:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from igfd.documents.sentences import split_documents
 from igfd.eval.examples import Fact, Passage, Span, as_documents
-from igfd.nodes.sentences import split_documents
 
 
 def numbered_fact(paragraphs: Sequence[tuple[str, Sequence[str]]], title: str, number: int) -> Fact:

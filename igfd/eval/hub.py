@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from igfd.eval.record_files import Record, from_extra
+from igfd.eval.record_files import Record
+from igfd.extras import require
 
 # The repository, its configuration, and the split that has labels and is usually reported.
 HUB = {
@@ -19,7 +20,7 @@ HUB = {
 def hub_records(name: str, split: str | None) -> Iterator[Record]:
     repository, configuration, usual_split = HUB[name]
     split = split or usual_split
-    datasets = from_extra("datasets")
+    datasets = require("datasets", "eval")
     try:
         rows = datasets.load_dataset(repository, configuration, split=split)
     except (OSError, ValueError, RuntimeError) as error:

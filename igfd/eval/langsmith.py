@@ -14,7 +14,7 @@ from langsmith.utils import tracing_is_enabled
 from igfd.eval.examples import Example, Passage, Span
 from igfd.eval.gold import places_of
 from igfd.eval.metrics import answer_scores, evidence_scores
-from igfd.graph.inputs import checked_documents
+from igfd.nodes.inputs import checked_documents
 
 Values = Mapping[str, Any]
 

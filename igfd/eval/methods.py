@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from igfd.graph.baselines import BASELINES
-from igfd.graph.baselines.baseline import ONE_CHAIN
+from igfd.baselines import BASELINES
+from igfd.baselines.baseline import ONE_CHAIN
 from igfd.graph.factory import METHODS
-from igfd.graph.settings import Settings, settings_for, unknown
+from igfd.settings import Settings, settings_for, unknown
 
 Choice = str | tuple[str, Mapping[str, Any]]  # a name, or a name and settings of its own
 Sweep = tuple[str, Sequence[Any]]  # a setting and its values

@@ -7,12 +7,12 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from importlib import import_module
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from igfd.text_files import read_text
+from igfd.documents.text import read_text
+from igfd.extras import require
 
 Record = tuple[str, Any]  # its place, as an error names it, and its content
 
@@ -27,18 +27,11 @@ LIST_CELL = re.compile(r"""\s*\[\s*(["'{]|]\s*$)""")
 def read_records(path: Path) -> Iterator[Record]:
     suffix = path.suffix.lower()
     if suffix == ".parquet":
-        rows = from_extra("pyarrow.parquet").read_table(path).to_pylist()
+        rows = require("pyarrow.parquet", "eval").read_table(path).to_pylist()
         return ((f"{path}, row {number}", row) for number, row in enumerate(rows, start=1))
     if suffix in (".xlsx", ".xls", ".ods"):
         raise ValueError(f"{path} is a workbook. Save the sheet as CSV.")
     return (_csv_records if suffix in (".csv", ".tsv") else _json_records)(path, read_text(path))
-
-
-def from_extra(module: str) -> Any:
-    try:
-        return import_module(module)
-    except ImportError as error:
-        raise ValueError(f"This needs {module}, which comes with: pip install '.[eval]'") from error
 
 
 def _json_records(path: Path, text: str) -> Iterator[Record]:

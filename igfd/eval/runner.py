@@ -3,17 +3,14 @@
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, as_completed
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Self
 
-from langchain_core.runnables.config import ContextThreadPoolExecutor
-
+from igfd.cancellation import stop_if_cancelled, stoppable_threads
 from igfd.eval.examples import DataSet, Example
 from igfd.eval.methods import Method
 from igfd.eval.run_folder import Line, RunFolder
 from igfd.eval.systems import System
-from igfd.models.cancellation import stop_if_cancelled, stopped_on_exit
 
 
 @dataclass(frozen=True)
@@ -61,7 +58,7 @@ def run_jobs(
         folder.append(job.data.name, job.method.label, line)  # before this thread takes another question
         return line
 
-    with stoppable_threads(concurrency) as pool:
+    with stoppable_threads(concurrency, joined=True) as pool:
         for number, job in enumerate(jobs, start=1):
             folder.reopen(job.data.name, job.method.label)
             row, total = f"{job.method.label} on {job.data.name} (row {number} of {len(jobs)})", len(job.data.examples)
@@ -76,13 +73,3 @@ def paced(futures: Sequence[Future[Any]]) -> Iterator[tuple[Future[Any], float]]
     started = time.perf_counter()
     for count, future in enumerate(as_completed(futures), start=1):
         yield future, (len(futures) - count) * (time.perf_counter() - started) / count
-
-
-@contextmanager
-def stoppable_threads(count: int) -> Iterator[ContextThreadPoolExecutor]:
-    pool = ContextThreadPoolExecutor(count)
-    try:
-        with stopped_on_exit():  # after Ctrl-C, a local model stops at its next forward pass
-            yield pool
-    finally:
-        pool.shutdown(cancel_futures=True)

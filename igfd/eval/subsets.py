@@ -6,7 +6,7 @@ from hashlib import sha256
 from typing import Literal
 
 from igfd.eval.examples import Example, Passage
-from igfd.graph.settings import unknown
+from igfd.settings import unknown
 
 PAPER_SIZE = 1000
 # For each paper, the hub split that it draws from where that is not the usual one.

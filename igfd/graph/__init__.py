@@ -1,1 +1,1 @@
-"""State, settings and presets, and the wiring of each method."""
+"""Wires the nodes into graphs."""

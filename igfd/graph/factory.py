@@ -7,21 +7,19 @@ from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import BaseChatModel
 from langgraph.types import Checkpointer
 
-from igfd.graph.baselines import BASELINES
+from igfd.baselines import BASELINES
 from igfd.graph.compiled import Graph, compiled
-from igfd.graph.evidence_steps import Retriever
-from igfd.graph.models import Models
-from igfd.graph.settings import Settings, settings_for, unknown
-from igfd.graph.steps import Steps
 from igfd.graph.wiring import evidence_wiring, igfd_wiring
-from igfd.models.cache import Cache
+from igfd.roles import Models, Retriever, Role
 from igfd.scorers.base import Scorer
+from igfd.settings import Settings, settings_for, unknown
 
 if TYPE_CHECKING:
     from transformers import PreTrainedModel
 
 Folder = str | os.PathLike[str]
 
+EVIDENCE_ONLY = "igfd_evidence"
 METHODS = dict.fromkeys(["igfd", *BASELINES])
 
 
@@ -45,11 +43,12 @@ def create_graph(
     """
     if method not in METHODS:
         raise ValueError(unknown("method", method, METHODS))
-    if baseline := BASELINES.get(method):
-        scorer, settings = scorer if baseline.may_score else None, {**baseline.defaults, **settings}
-    parts = _parts(llm, scorer, preset, retriever, cache, settings, embeddings)
-    wiring = baseline(*parts).wiring() if baseline else igfd_wiring(Steps(*parts))
-    return compiled(wiring, checkpointer, method)
+    baseline = BASELINES.get(method)
+    chosen = settings_for(preset, {**baseline.defaults, **settings} if baseline else settings)
+    models = Models(
+        llm, scorer, embeddings=embeddings, retriever=retriever, cache=cache, reader_scores=preset == "paper"
+    )
+    return build_graph(method, models, chosen, checkpointer)
 
 
 def create_evidence_graph(
@@ -63,20 +62,20 @@ def create_evidence_graph(
     **settings: Any,
 ) -> Graph:
     """The graph of `create_graph` up to `select`: it gives the evidence, and no answer."""
-    steps = Steps(*_parts(llm, scorer, preset, retriever, cache, settings))
-    return compiled(evidence_wiring(steps), checkpointer, "igfd_evidence")
+    models = Models(llm, scorer, retriever=retriever, cache=cache, reader_scores=preset == "paper")
+    return build_graph(EVIDENCE_ONLY, models, settings_for(preset, settings), checkpointer)
 
 
-def _parts(
-    llm: object,
-    scorer: object,
-    preset: str | Settings,
-    retriever: Retriever | None,
-    cache: Folder | None,
-    changes: dict[str, Any],
-    embeddings: object = None,
-) -> tuple[Models, Settings, Retriever | None]:
-    settings = settings_for(preset, changes)
-    if retriever is not None and not hasattr(retriever, "invoke"):
-        raise TypeError(f"retriever must be a LangChain retriever, not {type(retriever).__name__}.")
-    return Models(llm, scorer, Cache(cache), preset == "paper", embeddings), settings, retriever
+def build_graph(method: str, models: Models, settings: Settings, checkpointer: Checkpointer = None) -> Graph:
+    models.load_named(roles_of(method, models, settings))
+    wiring = BASELINES[method].wiring if method in BASELINES else igfd_wiring if method == "igfd" else evidence_wiring
+    return compiled(wiring(models, settings), checkpointer, method)
+
+
+def roles_of(method: str, models: Models, settings: Settings) -> list[Role]:
+    """The models that a method needs under these settings."""
+    if method in BASELINES:
+        return ["reader", *BASELINES[method].other_roles(models)]
+    decomposes = settings.decompose_sentences or settings.decomposes_question(bool(models.retriever))
+    needs: dict[Role, bool] = {"reader": method != EVIDENCE_ONLY or decomposes, "scorer": not settings.random_gains}
+    return [role for role, is_needed in needs.items() if is_needed]

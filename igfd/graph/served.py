@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from igfd.graph.factory import create_evidence_graph, create_graph
-from igfd.graph.models import ModelName
+from igfd.roles import ModelName
 
 _llm: Any = ModelName(os.environ.get("IGFD_LLM"), os.environ.get("IGFD_BASE_URL"))
 _scorer: Any = ModelName(os.environ.get("IGFD_SCORER"), os.environ.get("IGFD_SCORER_URL"))

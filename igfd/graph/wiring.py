@@ -1,28 +1,37 @@
-"""How the steps of IGFD connect."""
+"""How the nodes of IGFD connect."""
 
 from collections.abc import Callable
 from typing import Any
 
 from langgraph.graph import END, START, StateGraph
 
-from igfd.graph.evidence_steps import plan_of
-from igfd.graph.node import Node
-from igfd.graph.state import EvidenceResult, Input, Result, State, Update, settings_of
-from igfd.graph.steps import Steps
-from igfd.graph.tracing import GIST
-from igfd.nodes.vote import is_settled
+from igfd.nodes.causal_prompt import causal_prompt
+from igfd.nodes.decompose import decompose_question, decompose_sentences
+from igfd.nodes.next_hop import awaits_a_hop, next_hop
+from igfd.nodes.retrieve import retrieve
+from igfd.nodes.rewrite import rewrite
+from igfd.nodes.runnable import Node
+from igfd.nodes.sample import sample
+from igfd.nodes.score import score
+from igfd.nodes.select import select
+from igfd.nodes.split import split
+from igfd.nodes.tracing import GIST
+from igfd.nodes.vote import is_undecided, vote
+from igfd.roles import Models
+from igfd.settings import Settings
+from igfd.state import EvidenceResult, Input, Result, State, Update
 
-Builder = StateGraph[State, None, Input, Any]
+Builder = StateGraph[Any, None, Input, Any]
+NodeFunction = Callable[..., Update]
 
 DECOMPOSE = ["decompose_question", "decompose_sentences"]
 
 
-def evidence_wiring(steps: Steps, output: type = EvidenceResult, then: str = END) -> Builder:
-    graph: Builder = StateGraph(State, input_schema=Input, output_schema=output)
-    add_nodes(graph, steps.split, steps.decompose_question, steps.decompose_sentences)
-    add_nodes(graph, steps.score, steps.select, steps.next_hop)
-    graph.add_edge(START, "split")
-    graph.add_conditional_edges("split", Node[Any](after_split), [*DECOMPOSE, END])
+def evidence_wiring(models: Models, settings: Settings, result: type = EvidenceResult, then: str = END) -> Builder:
+    graph: Builder = StateGraph(State, input_schema=Input, output_schema=result)
+    add_nodes(graph, models, split, defaults=settings)
+    add_opening(graph, models, then=DECOMPOSE)
+    add_nodes(graph, models, decompose_question, decompose_sentences, score, select, next_hop)
     graph.add_edge(DECOMPOSE, "score")
     graph.add_edge("score", "select")
     graph.add_conditional_edges("select", Node(awaits_a_hop), {True: "next_hop", False: then})
@@ -30,36 +39,42 @@ def evidence_wiring(steps: Steps, output: type = EvidenceResult, then: str = END
     return graph
 
 
-def igfd_wiring(steps: Steps) -> Builder:
-    graph = evidence_wiring(steps, Result, then="causal_prompt")
-    add_nodes(graph, steps.causal_prompt)
-    add_sample_and_vote(graph, steps, after="causal_prompt")
+def igfd_wiring(models: Models, settings: Settings) -> Builder:
+    graph = evidence_wiring(models, settings, Result, then="causal_prompt")
+    add_nodes(graph, models, causal_prompt)
+    add_sample_and_vote(graph, models, after="causal_prompt")
     return graph
 
 
-def add_sample_and_vote(graph: Builder, steps: Steps, after: str) -> None:
-    add_nodes(graph, steps.sample, steps.vote)
+def add_opening(graph: Builder, models: Models, then: list[str], if_no_text: str = END) -> None:
+    """After `split`, a follow-up is rewritten, and then the retriever is asked if there is one."""
+
+    def after_retrieve(state: State) -> list[str]:
+        return then if state["sentences"] else [if_no_text]
+
+    def after_rewrite(state: State) -> list[str]:
+        return ["retrieve"] if models.retriever else after_retrieve(state)
+
+    def after_split(state: State) -> list[str]:
+        return ["rewrite"] if state["history"] else after_rewrite(state)
+
+    onward = ["retrieve"] if models.retriever else [*then, if_no_text]
+    add_nodes(graph, models, rewrite)
+    graph.add_edge(START, "split")
+    graph.add_conditional_edges("split", Node[Any](after_split), ["rewrite", *onward])
+    graph.add_conditional_edges("rewrite", Node[Any](after_rewrite), onward)
+    if models.retriever:
+        add_nodes(graph, models, retrieve)
+        graph.add_conditional_edges("retrieve", Node[Any](after_retrieve), [*then, if_no_text])
+
+
+def add_sample_and_vote(graph: Builder, models: Models, after: str) -> None:
+    add_nodes(graph, models, sample, vote)
     graph.add_edge(after, "sample")
     graph.add_edge("sample", "vote")
     graph.add_conditional_edges("vote", Node(is_undecided), {True: "sample", False: END})
 
 
-def add_nodes(graph: Builder, *steps: Callable[[Any], Update]) -> None:
-    for step in steps:
-        graph.add_node(step.__name__, Node(step), trace_policy=GIST)
-
-
-def has_text(state: State) -> bool:
-    return bool(state["sentences"])
-
-
-def after_split(state: State) -> list[str]:
-    return DECOMPOSE if has_text(state) else [END]
-
-
-def awaits_a_hop(state: State) -> bool:
-    return state["hop"] < settings_of(state).max_hops and bool(plan_of(state).awaited)
-
-
-def is_undecided(state: State) -> bool:
-    return not is_settled(state["votes"], undrawn=settings_of(state).samples - state["drawn"])
+def add_nodes(graph: Builder, models: Models, *functions: NodeFunction, **arguments: Any) -> None:
+    for function in functions:
+        graph.add_node(function.__name__, Node(function, models=models, **arguments), trace_policy=GIST)

@@ -1,1 +1,1 @@
-"""Loading and sharing weights, the local chat model, and sampling replies from any chat model."""
+"""Local and hosted readers, embeddings, and the cache of their outputs."""

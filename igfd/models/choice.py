@@ -6,7 +6,7 @@ import sys
 from langchain_core.language_models import BaseChatModel
 from pydantic import SecretStr
 
-from igfd.models.provider_reader import ProviderReader
+from igfd.models.hosted_reader import HostedReader
 from igfd.models.reader import Reader
 
 OPENAI = "openai:"
@@ -33,7 +33,7 @@ def reader_for(llm: object) -> Reader:
             f"not {type(llm).__name__}. In place of .bind() or .with_retry(), set the model's own fields."
         )
     if "torch" not in sys.modules:  # then it holds no local weights, and torch need not be loaded to tell
-        return ProviderReader(llm)
+        return HostedReader(llm)
     from langchain_huggingface import ChatHuggingFace, HuggingFacePipeline
 
     from igfd.models.local_chat import LocalChatModel
@@ -43,4 +43,4 @@ def reader_for(llm: object) -> Reader:
         # The pipeline ignores n, temperature and seed, and echoes the prompt, so only its weights are used.
         observers = {name: getattr(llm, name) for name in ("callbacks", "tags", "metadata")}
         llm = LocalChatModel(llm.llm.pipeline.model, tokenizer=llm.tokenizer, **observers)
-    return LocalReader(llm) if isinstance(llm, LocalChatModel) else ProviderReader(llm)
+    return LocalReader(llm) if isinstance(llm, LocalChatModel) else HostedReader(llm)

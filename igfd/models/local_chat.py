@@ -9,33 +9,26 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage, HumanMessage
 from langchain_core.messages.ai import UsageMetadata
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult, LLMResult
-from pydantic import ConfigDict, Field, PrivateAttr
+from pydantic import ConfigDict, PrivateAttr
 
-from igfd.models.chat_template import ChatTemplate, Turn
-from igfd.models.decoding import Completion, Decoder, Sampling
-from igfd.models.loading import Device, Source, load_weights
-from igfd.models.trie import Tokens
-from igfd.models.weights import Weights
+from igfd.models.engine.chat_template import ChatTemplate, Turn
+from igfd.models.engine.decoder import Completion, Decoder
+from igfd.models.engine.loading import Device, Source, load_weights
+from igfd.models.engine.trie import Tokens
+from igfd.models.engine.weights import Weights
+from igfd.models.sampling import Sampling, sampling_fields
 
 ROLES = {"human": "user", "ai": "assistant"}
 LANGCHAINS_OWN = {"stream", "tags", "metadata", "run_name", "run_id"}  # arguments that are not about sampling
 
 
-class LocalChatModel(BaseChatModel):
+class LocalChatModel(BaseChatModel, Sampling):  # type: ignore[misc]  # Pydantic takes only the dataclass's fields.
     """Reads a prompt once for `n` samples, and decodes the prompts of one `generate` call together.
 
     It takes the same model arguments as `HFScorer`, and shares its weights when they are equal.
     """
 
     model_config = ConfigDict(extra="forbid")
-
-    n: int = Field(default=1, ge=1)
-    temperature: float = Field(default=0.0, ge=0)
-    max_tokens: int = Field(default=512, ge=1)
-    seed: int | None = None
-    until: str | None = None  # a regular expression; a reply ends with its first match
-    contrast: float = Field(default=0.0, ge=0)  # how far to move away from what `contrast_with` would be answered
-    contrast_with: list[BaseMessage] = Field(default_factory=list)
 
     _decoder: Decoder = PrivateAttr()
     _template: ChatTemplate = PrivateAttr()
@@ -52,6 +45,7 @@ class LocalChatModel(BaseChatModel):
         **fields: Any,
     ) -> None:
         super().__init__(**fields)
+        self.__post_init__()
         weights = load_weights(model, device=device, dtype=dtype, quantize=quantize, tokenizer=tokenizer)
         self._decoder, self._template = Decoder(weights), ChatTemplate(weights)
 
@@ -65,7 +59,7 @@ class LocalChatModel(BaseChatModel):
 
     @property
     def _identifying_params(self) -> dict[str, Any]:
-        return {"model_name": self.weights.name, "weights": self.weights.identity} | self._sampling_fields()
+        return {"model_name": self.weights.name, "weights": self.weights.identity} | sampling_fields(self)
 
     def tokens_of(self, messages: list[BaseMessage]) -> Tokens:
         return self._template.encode([_turn(message) for message in messages])
@@ -114,9 +108,6 @@ class LocalChatModel(BaseChatModel):
                 yield ChatGenerationChunk(message=AIMessageChunk(content=completion.text[sent:end]))
                 sent = end
 
-    def _sampling_fields(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in Sampling.__dataclass_fields__}
-
     def _results(
         self, conversations: list[list[BaseMessage]], stop: list[str] | None, overrides: dict[str, Any]
     ) -> Iterator[ChatResult]:
@@ -134,11 +125,11 @@ class LocalChatModel(BaseChatModel):
     def _request(
         self, conversations: list[list[BaseMessage]], stop: list[str] | None, overrides: dict[str, Any]
     ) -> tuple[list[Tokens], Sampling, Tokens]:
-        if unknown := overrides.keys() - self._sampling_fields().keys() - LANGCHAINS_OWN:
-            raise TypeError(f"LocalChatModel takes {list(self._sampling_fields())}, not {sorted(unknown)}.")
-        fields = {name: overrides.get(name, value) for name, value in self._sampling_fields().items()}
+        if unknown := overrides.keys() - sampling_fields(self).keys() - LANGCHAINS_OWN:
+            raise TypeError(f"LocalChatModel takes {list(sampling_fields(self))}, not {sorted(unknown)}.")
+        fields = {name: overrides.get(name, value) for name, value in sampling_fields(self).items()}
         ends = [*filter(None, [fields["until"]]), *(f"(?={re.escape(word)})" for word in stop or [])]
-        fields["until"] = re.compile("|".join(ends)) if ends else None
+        fields["until"] = "|".join(ends) or None
         if fields["contrast"] and not fields["contrast_with"]:
             raise ValueError("A contrast needs contrast_with, the messages to set against the prompt.")
         fields["contrast_with"] = self.tokens_of(fields["contrast_with"]) if fields["contrast"] else ()

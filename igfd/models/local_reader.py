@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 from igfd.models.local_chat import LocalChatModel
 from igfd.models.reader import Prompt, Reader, Reply, Request, generate, reply_of, usage_of
+from igfd.models.sampling import sampling_fields
 from igfd.records import StepUsage
 
 SMALL_PARAMETERS = 5e9
 
 
 class LocalReader(Reader):
+    llm: LocalChatModel
     is_local = draws_together = True
 
     def __init__(self, llm: LocalChatModel) -> None:
@@ -18,21 +20,11 @@ class LocalReader(Reader):
         self.identity = llm.weights.identity
         self.window = llm.weights.max_length
         self.is_small = llm.weights.model.num_parameters() < SMALL_PARAMETERS
-        self._own_limit = llm.max_tokens if "max_tokens" in llm.model_fields_set else None
 
     def ask(self, prompts: Sequence[Prompt], request: Request) -> tuple[list[list[Reply]], StepUsage]:
-        responses = generate(
-            self.llm,
-            prompts,
-            request.on_text,
-            n=request.n,
-            temperature=request.temperature,
-            seed=request.seed_for(self.llm),
-            max_tokens=request.max_tokens or self._own_limit or request.enough_tokens,
-            until=request.until,
-            contrast=request.contrast,
-            contrast_with=list(request.contrast_with),
-        )
+        limit = request.max_tokens or self.llm.max_tokens or request.enough_tokens
+        fields = sampling_fields(request) | {"seed": request.seed_for(self.llm), "max_tokens": limit}
+        responses = generate(self.llm, prompts, request.on_text, **fields)
         return [list(map(reply_of, choices)) for choices in responses], usage_of(responses)
 
     def count_tokens(self, texts: Sequence[str]) -> list[int]:

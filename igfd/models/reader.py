@@ -12,8 +12,9 @@ from langchain_core.outputs import ChatGeneration, LLMResult
 from langchain_core.runnables.config import ensure_config, get_callback_manager_for_config
 from langgraph.constants import TAG_NOSTREAM
 
-from igfd.models.cancellation import stop_if_cancelled
-from igfd.models.keys import hide_keys, keys_of
+from igfd.cancellation import stop_if_cancelled
+from igfd.models.sampling import Sampling
+from igfd.models.secrets import hide_keys, keys_of
 from igfd.records import StepUsage
 
 Prompt = list[BaseMessage]
@@ -24,17 +25,12 @@ UNFINISHED = {"length", "max_tokens", "content_filter", "refusal", "safety"}
 
 
 @dataclass(frozen=True)
-class Request:
-    n: int = 1
-    temperature: float = 0.0
-    seed: int | None = None
-    drawn: int = 0  # the samples before these, which a seed must not repeat
-    max_tokens: int | None = None  # the user's limit
-    enough_tokens: int = 384  # where a local model is stopped if the user set no limit
-    until: str | None = None  # a regular expression for a reply that is complete, where a local model stops
-    on_text: Listener | None = None  # is told a single reply so far, if the graph's caller streams messages
-    contrast: float = 0.0  # a local model's logits are moved this far from those after the prompt `contrast_with`
-    contrast_with: Sequence[BaseMessage] = ()
+class Request(Sampling):
+    """What a node asks of a reader. Its `max_tokens` is the user's own limit, if they set one."""
+
+    drawn: int = 0  # A seed must not repeat the samples that were drawn before these.
+    enough_tokens: int = 384  # A local model is stopped here if the user set no limit.
+    on_text: Listener | None = None  # It is given a single reply so far, if the graph's caller streams messages.
 
     def seed_for(self, llm: BaseChatModel) -> int | None:
         seed = getattr(llm, "seed", None) if self.seed is None else self.seed

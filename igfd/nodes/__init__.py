@@ -1,1 +1,1 @@
-"""The steps of the graph, each a few lines around a pure function."""
+"""The graph's nodes. Each is a function from the state and the models to what changed."""

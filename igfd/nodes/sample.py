@@ -1,97 +1,55 @@
-"""Draws chains of thought and reads their answers (Eq. 16 and 17)."""
+"""Has the reader answer from the causal prompt (Eq. 16)."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError
-from dataclasses import replace
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Callable
+from uuid import uuid4
 
-from igfd.models.reader import Prompt, Reader, Reply, Request
-from igfd.prompts.answers import COMPLETE, follow_up_prompt, parse_answer, parse_follow_up, says_not_found
-from igfd.prompts.long_answers import long_prompt, parse_long_answer, settled_answer
-from igfd.prompts.plain_text import visible_reply
-from igfd.prompts.reading import Reading
-from igfd.records import Chain, StepUsage, total_usage
+from langchain_core.exceptions import ContextOverflowError
+from langchain_core.messages import AIMessageChunk
+from langgraph.graph.message import push_message
 
-LONG_ANSWER_TOKENS = 768
-FOLLOW_UP = Request(enough_tokens=32, until=COMPLETE)
-
-
-class Draws(NamedTuple):
-    chains: list[Chain]
-    valid: list[Chain]  # those that name an answer, or say that the documents give none
-
-    @property
-    def ballots(self) -> list[str | None]:
-        return [chain["answer"] for chain in self.valid]
+from igfd.models.reader import Reader, Request
+from igfd.nodes.causal_prompt import reading_within
+from igfd.nodes.chains import draw_chains, draw_long_answer
+from igfd.nodes.grounding import grounded
+from igfd.prompts.reading import reading_prompt
+from igfd.records import total_usage
+from igfd.roles import Models
+from igfd.state import State, Update, add_usage, settings_of, spent
 
 
-def draw_chains(
-    prompts: Sequence[Prompt], question: str, reader: Reader, request: Request, has_votes: bool = False
-) -> tuple[list[Draws], StepUsage]:
-    groups, usage = ask(reader, prompts, replace(request, until=COMPLETE), has_votes)
-    replies = [reply for group in groups for reply in group]
-    answers = [parse_answer(reply.text, reply.is_finished) for reply in replies]
-    silent = [
-        index
-        for index, reply in enumerate(replies)
-        if answers[index] is None and reply.is_finished and visible_reply(reply.text).strip()
-    ]
-    asked = [follow_up_prompt(question, replies[index].text) for index in silent]
-    follow_ups, more = ask(reader, asked, replace(FOLLOW_UP, seed=request.seed), has_votes or any(answers))
-    for index, group in zip(silent, follow_ups, strict=True):
-        answers[index] = parse_follow_up(group[0].text, group[0].is_finished) if group else None
-    rest = iter(answers)
-    return [_draws(group, list(islice(rest, len(group)))) for group in groups], total_usage(usage, more)
-
-
-def answer_from(
-    reasoning: str, reading: Reading, reader: Reader, seed: int | None
-) -> tuple[list[str | None], StepUsage]:
-    """The ballot that the material and this reasoning lead to, or none if the reply is unreadable."""
-    prompt = follow_up_prompt(reading["question"], reasoning, reading["main"], reading["instructions"])
-    [[reply]], usage = reader.ask([prompt], replace(FOLLOW_UP, seed=seed))
-    return _draws([reply], [parse_follow_up(reply.text, reply.is_finished)]).ballots, usage
-
-
-def ask(
-    reader: Reader, prompts: Sequence[Prompt], request: Request, has_votes: bool
-) -> tuple[list[list[Reply]], StepUsage]:
-    """Once some chain has voted, an error costs only these samples, and is counted."""
+def sample(state: State, models: Models) -> Update:
     try:
-        return reader.ask(prompts, request) if prompts else ([], StepUsage())
-    except Exception as error:
-        if not has_votes or isinstance(error, CancelledError):
+        return _sample(state, models.reader)
+    except ContextOverflowError:
+        others = state["reading"]["supplementary"]
+        if not others or settings_of(state).context_tokens != "auto":
             raise
-        return [[] for _ in prompts], StepUsage(failed=len(prompts) * request.n)
+    # The server's window is smaller than was assumed.
+    shorter = reading_within(state, models.reader, sum(models.reader.count_tokens(others)) // 2)
+    update = sample({**state, "reading": shorter["reading"]}, models)
+    return shorter | update | {"usage": add_usage(shorter["usage"], update["usage"])}
 
 
-def draw_long_answer(
-    reading: Reading, reader: Reader, request: Request, write: Callable[[str], object]
-) -> tuple[Draws, StepUsage]:
-    """`write` is given the answer in pieces, each once its citations are checked."""
-    count, written = len(reading["main"]), ""
-
-    def write_up_to(text: str) -> None:
-        nonlocal written
-        if not written.startswith(text):
-            # It starts again only when a late closing tag shows that the reply began with thinking.
-            write(text.removeprefix(written) if text.startswith(written) else f"\n\n{text}")
-            written = text
-
-    request = replace(
-        request, enough_tokens=LONG_ANSWER_TOKENS, on_text=lambda text: write_up_to(settled_answer(text, count))
-    )
-    [[reply]], usage = reader.ask([long_prompt(reading)], request)
-    draws = _draws([reply], [parse_long_answer(reply.text, reply.is_finished, count)])
-    [chain] = draws.chains
-    write_up_to(chain["answer"] or "")
-    # The chain is shown to users too, so it holds no false citation either.
-    chain["text"] = parse_long_answer(reply.text, True, count) or ""
-    return draws, usage
+def _sample(state: State, reader: Reader) -> Update:
+    settings, reading, drawn = settings_of(state), state["reading"], state["drawn"]
+    # A second batch pays off only where each sample is a request of its own.
+    in_two_batches = settings.stop_when_settled and not reader.draws_together
+    n = settings.samples // 2 + 1 if in_two_batches and not drawn else settings.samples - drawn
+    if reading["layout"] == "long":
+        n = settings.samples  # one reply stands for all: no two paragraphs are alike, so none could win a vote
+        request = Request(seed=settings.seed, max_tokens=settings.max_tokens)
+        draws, usage = draw_long_answer(reading, reader, request, _message_stream())
+    else:
+        request = Request(n, settings.temperature, settings.max_tokens, settings.seed, drawn=drawn)
+        has_votes = bool(state["ballots"])
+        [draws], usage = draw_chains([reading_prompt(reading)], state["asked"], reader, request, has_votes)
+        if settings.check_answers and reading["layout"] == "causal":
+            draws, more = grounded(draws, reading, reader, settings.seed)
+            usage = total_usage(usage, more)
+    return {"chains": draws.chains, "ballots": draws.ballots, "drawn": drawn + n} | spent("sample", usage)
 
 
-def _draws(replies: list[Reply], answers: list[str | None]) -> Draws:
-    found = [None if answer is None or says_not_found(answer) else answer for answer in answers]
-    chains = [Chain(text=reply.text, answer=answer) for reply, answer in zip(replies, found, strict=True)]
-    return Draws(chains, [chain for chain, answer in zip(chains, answers, strict=True) if answer is not None])
+def _message_stream() -> Callable[[str], object]:
+    """Writes the pieces of one message to `stream_mode="messages"`. LangGraph's stream writer reaches only "custom"."""
+    identifier = str(uuid4())
+    return lambda text: push_message(AIMessageChunk(content=text, id=identifier), state_key=None)

@@ -1,65 +1,44 @@
-"""The information gain of sentences for questions (Eq. 15, 18 and 19)."""
+"""Scores the shortlisted sentences under each sub-question (Eq. 18 and 19)."""
 
-import random
-from collections.abc import Mapping, Sequence
+from functools import partial
 
-from igfd.models.cache import Cache
-from igfd.prompts.scoring import Template, scoring_pair
-from igfd.records import Scored, StepUsage
-from igfd.scorers.base import Pair, Scorer
+from igfd.nodes.tracing import as_scorer_run
+from igfd.prompts.material import identities, presented
+from igfd.ranking.gain import information_gains, random_gains
+from igfd.ranking.shortlist import shortlists
+from igfd.roles import Models
+from igfd.state import State, Update, settings_of
 
-Candidates = Mapping[int, Sequence[str]]  # each sentence's atoms
 
+def score(state: State, models: Models) -> Update:
+    """Scores what no earlier hop has: new sub-questions, and the sentences retrieved for them."""
+    settings, questions = settings_of(state), state["sub_questions"]
+    atoms = dict(enumerate(state["atoms"]))
 
-def information_gains(
-    questions: Sequence[str],
-    candidates: Sequence[Candidates],
-    template: Template,
-    scorer: Scorer,
-    cache: Cache,
-) -> tuple[list[list[Scored]], StepUsage]:
-    """Each question's candidates, scored in one call so that they share their prefixes."""
-    pairs = [
-        scoring_pair(template, material, question)
-        for question, sentences in zip(questions, candidates, strict=True)
-        if sentences
-        for material in ("", *(atom for atoms in sentences.values() for atom in atoms))
+    def materials(index: int) -> list[str]:
+        sentence = state["sentences"][index]
+        return [presented(sentence, settings.titles, atom) for atom in atoms.get(index) or [sentence["text"]]]
+
+    earlier = [*state["scores"], *([] for _ in questions[len(state["scores"]) :])]
+    known = [{scored["sentence"] for scored in scores} for scores in earlier]
+    candidates = [
+        {index: materials(index) for index in chosen if index not in done}
+        for chosen, done in zip(shortlists_of(state, questions), known, strict=True)
     ]
-    bits, usage = _token_bits(list(dict.fromkeys(pairs)), scorer, cache)
-
-    def scored(question: str, sentence: int, atoms: Sequence[str]) -> Scored:
-        prior = sum(bits[scoring_pair(template, "", question)])
-        best = min((bits[scoring_pair(template, atom, question)] for atom in atoms), key=sum)  # Eq. 15's max
-        return Scored(sentence=sentence, gain=prior - sum(best), token_bits=best)  # Eq. 19
-
-    return [
-        [scored(question, sentence, atoms) for sentence, atoms in sentences.items()]
-        for question, sentences in zip(questions, candidates, strict=True)
-    ], usage
-
-
-def random_gains(questions: Sequence[str], candidates: Sequence[Candidates], seed: int | None) -> list[list[Scored]]:
-    """The paper's ablation without information gain."""
-    chance = random.Random(None if seed is None else f"{seed} {questions}")
-    return [
-        [Scored(sentence=sentence, gain=chance.random(), token_bits=[]) for sentence in sentences]
-        for sentences in candidates
-    ]
+    if settings.random_gains:
+        scores, steps = random_gains(questions, candidates, settings.seed), {}
+    else:
+        scorer, cache = models.scorer, models.cache
+        gains = partial(information_gains, questions, candidates, settings.template, scorer, cache)
+        scores, usage = as_scorer_run(questions, state["sentences"], earlier, gains)
+        steps = {"score": usage}
+    return {
+        "scores": [old + new for old, new in zip(earlier, scores, strict=True)],
+        "usage": {"steps": steps, "sentences": {"scored": len(set[int]().union(*known, *candidates))}},
+    }
 
 
-def _token_bits(pairs: list[Pair], scorer: Scorer, cache: Cache) -> tuple[dict[Pair, list[float]], StepUsage]:
-    if not pairs:
-        return {}, StepUsage(calls=0, pairs=0, cached=0)
-
-    def score(missing: list[Pair]) -> list[list[float]]:
-        # A checkpoint cannot hold NumPy's floats, which another scorer may return.
-        values = [[float(value) for value in bits] for bits in scorer.token_nll(missing)]
-        if len(values) != len(missing):
-            raise ValueError(f"{type(scorer).__name__} returned {len(values)} results for {len(missing)} pairs.")
-        return values
-
-    # A pair seldom recurs outside a sweep, so scores are not worth keeping in memory.
-    is_cached = cache.is_on_disk and scorer.identity is not None
-    values, hits = cache.fetch(scorer.identity, pairs, score) if is_cached else (score(pairs), 0)
-    usage = StepUsage(calls=int(hits < len(pairs)), pairs=len(pairs), cached=hits)
-    return dict(zip(pairs, values, strict=True)), usage
+def shortlists_of(state: State, questions: list[str]) -> list[list[int]]:
+    settings = settings_of(state)
+    texts = identities(state["sentences"], settings.titles)
+    return shortlists(texts, questions, settings.shortlist)

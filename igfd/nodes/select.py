@@ -1,48 +1,25 @@
 """Picks the evidence from each sub-question's ranking (Eq. 15)."""
 
-import math
-from collections.abc import Sequence
-from fractions import Fraction
-from itertools import zip_longest
-
-from langchain_core.documents import Document
-
-from igfd.records import Evidence, Scored, Sentence
+from igfd.ranking.ranker import by_links
+from igfd.ranking.selection import by_gain, evidence_of, evidence_size, take_turns
+from igfd.records import Scored
+from igfd.roles import Models
+from igfd.state import State, Update, settings_of
 
 
-def by_gain(scores: Sequence[Scored]) -> list[Scored]:
-    return sorted(scores, key=lambda scored: -scored["gain"])
+def select(state: State, models: Models) -> Update:
+    settings = settings_of(state)
+    rankings = [ranking_of(state, question) for question in state["sub_questions"]]
+    ranking = take_turns(rankings)
+    size = settings.evidence_count or evidence_size(rankings, settings.top_percent, settings.min_evidence)
+    return {
+        "ranking": [scored["sentence"] for scored in ranking],
+        "selected": size,
+        "evidence": [evidence_of(scored, state["sentences"], state["sources"]) for scored in ranking[:size]],
+    }
 
 
-def top_share(sentences: int, percent: float) -> int:
-    """Rounded up in exact arithmetic: in floating point, 7% of 100 is just over 7."""
-    return math.ceil(Fraction(str(percent)) * sentences / 100)
-
-
-def take_turns(rankings: Sequence[Sequence[Scored]]) -> list[Scored]:
-    """The union, best first. Gains under different sub-questions are not comparable, but ranks are."""
-    merged: dict[int, Scored] = {}
-    for turn in zip_longest(*rankings):
-        for scored in by_gain([scored for scored in turn if scored]):
-            merged.setdefault(scored["sentence"], scored)
-    return list(merged.values())
-
-
-def evidence_size(rankings: Sequence[Sequence[Scored]], percent: float, floor: int) -> int:
-    """How many sentences are in some sub-question's top `percent`, or `floor` if that is more."""
-    tops = [ranking[: top_share(len(ranking), percent)] for ranking in rankings]
-    return max(len(take_turns(tops)), floor)
-
-
-def evidence_of(scored: Scored, sentences: Sequence[Sentence], sources: Sequence[Document]) -> Evidence:
-    sentence = sentences[scored["sentence"]]
-    source, start, end = sources[sentence["document"]], sentence["start"], sentence["end"]
-    return Evidence(
-        text=source.page_content[start:end],
-        document=sentence["document"],
-        id=source.id,
-        metadata=dict(source.metadata),
-        start=start,
-        end=end,
-        gain=scored["gain"],
-    )
+def ranking_of(state: State, question: str) -> list[Scored]:
+    settings, scores = settings_of(state), state["scores"][state["sub_questions"].index(question)]
+    follows_links = settings.selection == "linked" and not settings.random_gains
+    return by_links(question, scores, state["sentences"]) if follows_links else by_gain(scores)

@@ -5,12 +5,26 @@ import unicodedata
 from collections.abc import Sequence
 
 from igfd.records import Status, Vote
+from igfd.roles import Models
+from igfd.state import State, Update, settings_of
 
 IDLE_SEPARATOR = re.compile(r"(?<=\d),(?=\d{3}\b)|(?<=\b[^\W\d]\.) (?=[^\W\d]\.)")  # of thousands, or of initials
 # Punctuation that changes the answer: 1.5, 3/4, .22, -3, -$5, O-, A*, C#, 5%.
 MEANINGFUL = re.compile(r"((?<=\d)[-.,:/](?=\d)|(?<!\w)[-.](?=[$£€¥]?\.?\d)|(?<=\w)[-*](?!\S)|[#%])")
 POWER = re.compile(r"(?<=\d)[⁰¹²³⁴-⁹⁻]+")  # which normalising would turn into more digits
 ARTICLE = re.compile(r"^(?:the|an?) (?=\w)")
+
+
+def vote(state: State, models: Models) -> Update:
+    return outcome(count_votes(state["ballots"]))
+
+
+def is_undecided(state: State) -> bool:
+    return not is_settled(state["votes"], undrawn=settings_of(state).samples - state["drawn"])
+
+
+def outcome(votes: list[Vote]) -> Update:
+    return {"votes": votes, "status": status_of(votes), "answer": votes[0]["answer"] if votes else None}
 
 
 def vote_key(answer: str) -> str:

@@ -6,9 +6,10 @@ from itertools import takewhile
 
 from langchain_core.messages import BaseMessage
 
+from igfd.documents.words import one_line
 from igfd.prompts.decomposition import LIST_ITEM
 from igfd.prompts.few_shot import few_shot
-from igfd.prompts.plain_text import one_line, quoted, visible_reply
+from igfd.prompts.plain_text import quoted, visible_reply
 from igfd.prompts.reading import task
 
 # A finished answer line, outside any thinking.

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from langchain_core.messages import BaseMessage
 
+from igfd.documents.words import one_line
 from igfd.prompts.few_shot import few_shot, listed
-from igfd.prompts.plain_text import one_line, quoted, visible_reply
+from igfd.prompts.plain_text import quoted, visible_reply
 
 LIST_ITEM = re.compile(r"^[ \t]*(?:[-*•]|\d{1,2}[.)])[ \t]+(\S.*)", re.MULTILINE)
 

@@ -2,19 +2,15 @@
 
 import re
 
-from igfd.models.markup import SEPARATOR, defuse
+from igfd.documents.words import one_line
+from igfd.models.control_tokens import SEPARATOR, defuse
 
-SURROGATES = re.compile(r"[\ud800-\udfff]")
 # A server applies its own chat template, so the common families' control tokens are known here by shape.
 CONTROL_TOKENS = re.compile(r"<[|｜]|</?(s|think|bos|eos|\w+_of_turn)>|<</?SYS>>|\[/?(INST|SYSTEM_PROMPT)\]")
 
 
-def one_line(text: str) -> str:
-    """A prompt's sections begin at the start of a line, so text with no line break can end none."""
-    return " ".join(SURROGATES.sub("\ufffd", text).split())
-
-
 def quoted(text: str) -> str:
+    """A prompt's sections begin at the start of a line, so text with no line break cannot begin one."""
     return defuse(one_line(text), CONTROL_TOKENS)
 
 

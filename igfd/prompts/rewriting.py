@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
+from langchain_core.messages import BaseMessage
 
+from igfd.documents.words import one_line
 from igfd.prompts.few_shot import few_shot, listed
-from igfd.prompts.plain_text import one_line, quoted, visible_reply
+from igfd.prompts.plain_text import quoted, visible_reply
 
 RULES = (
     "Rewrite the last question so that it can be understood without the conversation. Put names in place of "
     'words such as "it" and "she", keep the language, and answer nothing. A question that already stands alone '
     "stays as it is. Reply with the question only."
 )
-MILL = [HumanMessage("Who built Orm Mill?"), AIMessage("Ola Berg")]
-PUMP = [HumanMessage("How long is the warranty on the K40 pump?"), AIMessage("It is two years.")]
+MILL = [("human", "Who built Orm Mill?"), ("ai", "Ola Berg")]
+PUMP = [("human", "How long is the warranty on the K40 pump?"), ("ai", "It is two years.")]
 EXAMPLES = [
     (MILL, "Where was he born?", "Where was Ola Berg born?"),
     (PUMP, "When did Tarn Bridge open?", "When did Tarn Bridge open?"),
@@ -21,7 +22,7 @@ EXAMPLES = [
 ]
 
 
-def rewrite_prompt(question: str, history: Sequence[BaseMessage]) -> list[BaseMessage]:
+def rewrite_prompt(question: str, history: Sequence[tuple[str, str]]) -> list[BaseMessage]:
     examples = ((_task(follow_up, conversation), rewrite) for conversation, follow_up, rewrite in EXAMPLES)
     return few_shot(RULES, examples, _task(question, history))
 
@@ -30,6 +31,6 @@ def parse_rewrite(reply: str) -> str:
     return one_line(visible_reply(reply).strip().partition("\n")[0])
 
 
-def _task(question: str, history: Sequence[BaseMessage]) -> str:
-    turns = listed(f"{'User' if turn.type == 'human' else 'Assistant'}: {turn.text}" for turn in history)
+def _task(question: str, history: Sequence[tuple[str, str]]) -> str:
+    turns = listed(f"{'User' if role == 'human' else 'Assistant'}: {text}" for role, text in history)
     return f"Conversation:\n{turns}\n\nLast question: {quoted(question)}"

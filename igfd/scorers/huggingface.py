@@ -7,8 +7,8 @@ from typing import Any
 
 import torch
 
-from igfd.models.loading import Device, Source, load_weights
-from igfd.models.memory import is_out_of_memory
+from igfd.models.engine.loading import Device, Source, load_weights
+from igfd.models.engine.memory import is_out_of_memory
 from igfd.scorers.base import Pair, Scorer
 from igfd.scorers.encoding import Encoded, encode
 from igfd.scorers.passes import Pass, causal_passes, encoder_passes

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence, Sized
 from typing import TypeVar
 
-from igfd.models.trie import Tokens, Trie, shared_length
+from igfd.models.engine.trie import Tokens, Trie, shared_length
 
 Row = TypeVar("Row", bound=Sized)
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import torch
 
-from igfd.models.key_store import new_cache
-from igfd.models.tree_layout import read_trie
-from igfd.models.trie import Tokens, Trie, visibility
-from igfd.models.weights import Weights
+from igfd.models.engine.kv_cache import new_cache
+from igfd.models.engine.tree_layout import read_trie
+from igfd.models.engine.trie import Tokens, Trie, visibility
+from igfd.models.engine.weights import Weights
 from igfd.scorers.encoding import Encoded
 from igfd.scorers.packing import batches, pack, unpacked
 

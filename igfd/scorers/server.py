@@ -9,8 +9,9 @@ from typing import Any
 from openai import APIError, OpenAI
 from transformers import AutoTokenizer
 
-from igfd.models.cancellation import in_threads, timeout_seconds
-from igfd.models.keys import hide_keys
+from igfd.cancellation import in_threads
+from igfd.models.secrets import hide_keys
+from igfd.models.timeout import timeout_seconds
 from igfd.scorers.base import Pair, Scorer
 from igfd.scorers.encoding import Encoded, encode
 

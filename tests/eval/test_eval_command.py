@@ -13,7 +13,7 @@ from parts import ROOT, SMALL
 from typer.testing import CliRunner
 
 from igfd.cli import app
-from igfd.graph.fitted import write_fitted
+from igfd.fitted import write_fitted
 
 KEY = "sk-made-up-0123456789"
 

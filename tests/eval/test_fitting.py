@@ -6,12 +6,11 @@ from parts import ScriptedModel, saying
 from typer.testing import CliRunner
 
 from igfd import create_graph
+from igfd.baselines.cal import EXAMPLES, bias_vectors, close_pairs, clustered, parse_shortcut
 from igfd.cli import app
 from igfd.eval import evaluate, fit
 from igfd.models.local_reader import LocalReader
 from igfd.models.reader import Reply
-from igfd.nodes.baselines.biased_pairs import bias_vectors, close_pairs, clustered
-from igfd.prompts.baselines.shortcuts import EXAMPLES, parse_shortcut
 
 
 def labelled(path, answers):

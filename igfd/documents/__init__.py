@@ -1,0 +1,1 @@
+"""Reads files as documents, and splits documents into blocks, sentences and words."""

@@ -1,0 +1,1 @@
+"""Runs local weights. It imports with torch and transformers alone."""

@@ -1,0 +1,168 @@
+"""Loads a Hugging Face model for the hardware at hand, once however many parts use it."""
+
+import os
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from weakref import WeakValueDictionary
+
+import torch
+from huggingface_hub import try_to_load_from_cache
+from transformers import (
+    AutoConfig,
+    AutoModelForCausalLM,
+    AutoModelForSeq2SeqLM,
+    AutoTokenizer,
+    BitsAndBytesConfig,
+    PreTrainedModel,
+)
+
+from igfd.models.engine.cpu_attention import speed_up_attention
+from igfd.models.engine.cpu_linear import prepack
+from igfd.models.engine.memory import has_memory_for
+from igfd.models.engine.weights import Weights
+
+Device = str | torch.device | Mapping[str, int | str]
+Source = str | os.PathLike[str] | PreTrainedModel | Weights
+
+DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
+QUANTIZATIONS = ("8bit", "4bit")
+DEVICE_MAPS = ("auto", "balanced", "balanced_low_0", "sequential")
+
+_loaded: WeakValueDictionary[tuple[str, ...], Weights] = WeakValueDictionary()
+_loading = threading.Lock()
+
+
+def load_weights(
+    source: Source,
+    *,
+    device: Device | None = None,
+    dtype: str | None = None,
+    quantize: str | None = None,
+    tokenizer: Any = None,
+) -> Weights:
+    if dtype is not None and dtype not in DTYPES:
+        raise ValueError(f"Unknown dtype {dtype!r}. Use one of {', '.join(map(repr, DTYPES))}.")
+    if quantize is not None and quantize not in QUANTIZATIONS:
+        raise ValueError(f"Unknown quantize {quantize!r}. Use '8bit', '4bit' or None.")
+    if isinstance(source, Weights):
+        return source
+    if isinstance(source, PreTrainedModel):
+        return _adopt(source, device, dtype, quantize, tokenizer)
+    if not isinstance(source, str | os.PathLike):
+        raise TypeError(
+            f"A model must be a Hugging Face name, a folder or a loaded model, not {type(source).__name__}."
+        )
+    name = os.path.expanduser(source)
+    device = best_device() if device is None else _checked(device)
+    with _loading:
+        key = (name, str(device), str(quantize))
+        weights = _loaded.get((*key, dtype or best_dtype(device)))
+        if weights is None:
+            with _explained(name):
+                config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+                dtype = dtype or _fitting_dtype(config, device)
+                weights = _loaded.get((*key, dtype)) or _load(name, config, device, DTYPES[dtype], quantize)
+            _loaded[*key, dtype] = weights
+    return weights if tokenizer is None else Weights(weights.model, tokenizer)
+
+
+def best_device() -> str:
+    if torch.cuda.device_count() > 1:
+        return "sequential"  # the next GPU is used only when the last is full
+    if torch.cuda.is_available():
+        return "cuda"
+    return "mps" if torch.backends.mps.is_available() else "cpu"
+
+
+def best_dtype(device: Device) -> str:
+    """bfloat16 where the hardware computes it natively. Emulated, it is slower than float32."""
+    target = best_device() if isinstance(device, Mapping) or device in DEVICE_MAPS else str(device)
+    if target.startswith("cpu"):
+        features = torch.cpu.get_capabilities()
+        return "bfloat16" if any(map(features.get, ("avx512_bf16", "amx_bf16"))) else "float32"
+    if target.startswith("mps") or torch.cuda.is_bf16_supported(including_emulation=False):
+        return "bfloat16"
+    return "float16"
+
+
+def _checked(device: Device) -> Device:
+    if isinstance(device, Mapping) or device in DEVICE_MAPS:
+        return device
+    try:
+        torch.empty(0, device=device)
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise ValueError(
+            f"Cannot use the device {str(device)!r}: {str(error).splitlines()[0]}. "
+            "Give 'cpu', 'cuda', 'mps' or 'auto', or leave it out to get the best one here."
+        ) from error
+    return device
+
+
+def _auto_class(config: Any) -> Any:
+    return AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
+
+
+def _fitting_dtype(config: Any, device: Device) -> str:
+    """The best dtype, unless that is float32 and would not fit in memory. Slow is better than killed."""
+    if (dtype := best_dtype(device)) != "float32":
+        return dtype
+    with torch.device("meta"):
+        shape = _auto_class(config).from_config(config, trust_remote_code=False)
+    return "float32" if has_memory_for(4 * shape.num_parameters()) else "bfloat16"
+
+
+def _quantization(quantize: str | None, dtype: torch.dtype) -> BitsAndBytesConfig | None:
+    if quantize == "4bit":
+        return BitsAndBytesConfig(load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=dtype)
+    return BitsAndBytesConfig(load_in_8bit=True) if quantize else None
+
+
+def _load(name: str, config: Any, device: Device, dtype: torch.dtype, quantize: str | None) -> Weights:
+    model = _auto_class(config).from_pretrained(
+        name,
+        device_map=device,
+        dtype=dtype,
+        quantization_config=_quantization(quantize, dtype),
+        trust_remote_code=False,
+    )
+    prepack(model)
+    speed_up_attention(model)
+    return Weights(model, AutoTokenizer.from_pretrained(name, trust_remote_code=False), revision_of(name))
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise OSError(
+            f"Cannot load the model {name!r}: {str(error).splitlines()[0]}\n"
+            "Give the Hugging Face name of a language model, or a folder that holds one. "
+            "A first use needs the network, and a gated model needs `hf auth login`."
+        ) from error
+
+
+def revision_of(name: str) -> str:
+    """A hub model's commit, or when a folder was last written to."""
+    if os.path.isdir(name):
+        return f"modified-{max(file.stat().st_mtime_ns for file in Path(name).iterdir())}"
+    return Path(str(try_to_load_from_cache(name, "config.json"))).parent.name
+
+
+def _adopt(model: Any, device: Device | None, dtype: str | None, quantize: str | None, tokenizer: Any) -> Weights:
+    if not model.can_generate():
+        raise TypeError(f"{type(model).__name__} writes no text. Use AutoModelForCausalLM or AutoModelForSeq2SeqLM.")
+    is_elsewhere = device is not None and not str(model.device).startswith(str(device))
+    if quantize or is_elsewhere or (dtype and DTYPES[dtype] != model.dtype):
+        raise ValueError(
+            "A loaded model is used as it is. Set its device, dtype and quantization when you load it, "
+            "or give its name instead."
+        )
+    if tokenizer is None and not model.name_or_path:
+        raise ValueError("This model has no name to find its tokenizer by. Pass tokenizer= too.")
+    if tokenizer is None:
+        tokenizer = AutoTokenizer.from_pretrained(model.name_or_path, trust_remote_code=False)
+    return Weights(model, tokenizer)

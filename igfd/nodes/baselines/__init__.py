@@ -1,1 +1,0 @@
-"""The steps that only the baselines take."""

@@ -1,1 +1,0 @@
-"""The prompts that only the baselines use."""

@@ -1,0 +1,111 @@
+"""Ranks sentences by what each adds to those before it, following links to the next hop.
+
+Information gain finds the sentence that resembles the question. The next hop does not resemble it, but it is
+named by that sentence, or explains the words of the question that are left.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from igfd.ranking.link_features import Links
+from igfd.ranking.selection import by_gain
+from igfd.records import Scored, Sentence
+
+# Fitted by benchmarks/fit_selector.py. Each is explained where it is computed.
+WEIGHTS = {
+    "gain": 3.0,
+    "new_gain": 1.7,
+    "new_words": 1.2,
+    "asked_about": 1.1,
+    "introduces": 0.8,
+    "depth": -0.6,
+    "name_count": 0.7,
+    "bridges_by_names": 3.6,
+    "bridges_by_subject": 1.5,
+    "named_by_relevant": 1.8,
+    "named_by_picked": 1.3,
+    "shares_name_with_picked": 2.4,
+    "next_to_picked": 1.0,
+    "passage_is_picked": 0.6,
+}
+PICK_DECAY = 0.75  # each pick is less surely right than the last, so its links count for less
+MAX_LINKED = 400  # the matrices are quadratic in this
+MAX_PICKS = 32  # later ones change no other sentence's worth
+
+
+class Signals:
+    """What speaks for each sentence, before and after others are picked."""
+
+    def __init__(self, token_gains: np.ndarray, links: Links) -> None:
+        self._gains, self._links = token_gains / (token_gains.sum(1).max() or 1), links
+        gain = np.sqrt(self._gains.sum(1))
+        # How much of the question the column's sentence explains that the row's does not.
+        complement = np.sqrt([_uncovered(self._gains, [row]) for row in range(len(gain))])
+        self._fixed = {
+            "gain": gain,
+            "asked_about": links.asked_about,  # the question names its passage's subject
+            "introduces": links.has_subject & (links.depth == 0),
+            "depth": links.has_subject * np.log1p(links.depth),
+            "name_count": np.log1p(links.name_count) / 2,
+            # It links to a sentence that explains the rest of the question.
+            "bridges_by_names": (links.share_names * complement).max(1),
+            "bridges_by_subject": (links.names_subject * complement).max(1),
+            "named_by_relevant": links.is_titled * (links.names_subject * gain[:, None]).max(0),
+        }
+
+    def after(self, picks: list[int]) -> dict[str, np.ndarray]:
+        links = self._links
+        trust = PICK_DECAY ** np.arange(len(picks))[:, None]
+        is_unread = ~links.same_topic[picks].any(0)
+
+        def strongest(matrix: np.ndarray) -> np.ndarray:
+            return np.asarray((matrix[picks] * trust).max(0, initial=0))
+
+        return self._fixed | {
+            "new_gain": np.sqrt(_uncovered(self._gains, picks)),
+            "new_words": np.sqrt(_uncovered(links.question_words, picks)),
+            "named_by_picked": strongest(links.names_subject) * is_unread,
+            "shares_name_with_picked": strongest(links.share_rare_name),
+            "next_to_picked": strongest(links.neighbours),
+            "passage_is_picked": np.log1p(links.same_passage[picks].sum(0)),
+        }
+
+
+def _uncovered(values: np.ndarray, picks: list[int]) -> np.ndarray:
+    """For each row, its sum beyond the best that the picked rows have in each column."""
+    return np.asarray(np.maximum(values - values[picks].max(0, initial=0), 0).sum(1))
+
+
+def token_gains(scores: Sequence[Scored]) -> np.ndarray:
+    """Each sentence's gain on each token of the question, over the mean sentence's probability of that token.
+
+    Against an empty context, every sentence on the topic would gain on the topic's words.
+    """
+    bits = np.array([scored["token_bits"] for scored in scores])
+    mean_bits = np.log2(len(bits)) - np.logaddexp2.reduce(-bits, axis=0)
+    return np.asarray(np.maximum(mean_bits - bits, 0))
+
+
+def pick_order(signals: Signals, weights: Mapping[str, float] = WEIGHTS) -> Iterator[int]:
+    picks: list[int] = []
+    while True:
+        worth = np.sum([weights[name] * values for name, values in signals.after(picks).items()], axis=0)
+        worth[picks] = -np.inf
+        order: list[int] = np.argsort(-worth, kind="stable")[: len(worth) - len(picks)].tolist()
+        if len(order) <= 1 or len(picks) == MAX_PICKS:
+            yield from order
+            return
+        yield order[0]
+        picks.append(order[0])
+
+
+def by_links(question: str, scores: Sequence[Scored], sentences: Sequence[Sentence]) -> list[Scored]:
+    # A heading adds nothing to the sentences that carry it, so it comes last.
+    ranked = sorted(by_gain(scores), key=lambda scored: sentences[scored["sentence"]]["is_label"])
+    count = min(sum(not sentences[scored["sentence"]]["is_label"] for scored in ranked), MAX_LINKED)
+    linked, rest = ranked[:count], ranked[count:]
+    if not linked:
+        return rest
+    signals = Signals(token_gains(linked), Links(question, [scored["sentence"] for scored in linked], sentences))
+    return [linked[index] for index in pick_order(signals)] + rest

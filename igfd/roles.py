@@ -1,0 +1,131 @@
+"""The models of one graph, each in its role. A model is loaded when it is first needed."""
+
+import os
+import threading
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+from langchain_core.documents import Document
+from langchain_core.runnables import Runnable
+
+from igfd.models.cache import Cache
+from igfd.models.choice import OPENAI, reader_for, served_model
+from igfd.models.embeddings import Embedder
+from igfd.models.reader import Reader
+from igfd.scorers.base import Scorer
+
+Retriever = Runnable[str, list[Document]]
+Role = Literal["reader", "scorer", "embedder"]
+
+DEFAULT_READER = "HuggingFaceTB/SmolLM3-3B"
+DEFAULT_SCORER = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+@dataclass(frozen=True)
+class ModelName:
+    """A model that is yet to be loaded, and how. With no name it is the default."""
+
+    name: str | None = None
+    base_url: str | None = None
+    device: str | None = None
+    dtype: str | None = None
+    quantize: str | None = None
+
+    @property
+    def loading(self) -> dict[str, Any]:
+        return {"device": self.device, "dtype": self.dtype, "quantize": self.quantize}
+
+
+class Models:
+    def __init__(
+        self,
+        llm: object = None,
+        scorer: object = None,
+        *,
+        embeddings: Any = None,
+        retriever: Retriever | None = None,
+        cache: str | os.PathLike[str] | None = None,
+        reader_scores: bool = False,
+    ) -> None:
+        """With `reader_scores`, a local reader is also the default scorer."""
+        if retriever is not None and not hasattr(retriever, "invoke"):
+            raise TypeError(f"retriever must be a LangChain retriever, not {type(retriever).__name__}.")
+        self.retriever, self.cache = retriever, Cache(cache)
+        self._llm_choice, self._scorer_choice = _as_name(llm), _as_name(scorer)
+        self._reader_scores, self._embeddings = reader_scores, embeddings
+        self._lock = threading.RLock()
+        self._scorer = scorer if isinstance(scorer, Scorer) else None
+        self._reader: Reader | None = None
+
+    def load_named(self, roles: Iterable[Role]) -> None:
+        """Loads the models that the user named, so that a wrong name shows before any slow work."""
+        choices = {"reader": self._llm_choice, "scorer": self._scorer_choice, "embedder": _as_name(self._embeddings)}
+        for role in roles:
+            if not _is_default(choices[role]):
+                getattr(self, role)
+
+    def identities(self, roles: Iterable[Role]) -> dict[str, str]:
+        """Loads these models, and gives each one's name, revision and precision."""
+        loaded = {role: getattr(self, role) for role in roles}
+        return {role: model.identity or type(model).__name__ for role, model in loaded.items()}
+
+    @property
+    def reader(self) -> Reader:
+        with self._lock:
+            self._reader = self._reader or self._load_reader()
+            return self._reader
+
+    @property
+    def scorer(self) -> Scorer:
+        with self._lock:
+            if self._scorer is None:
+                self._scorer = self._load_scorer()
+            return self._scorer
+
+    @cached_property
+    def embedder(self) -> Embedder:
+        return Embedder(self._embeddings)
+
+    def _load_reader(self) -> Reader:
+        choice = self._llm_choice
+        if not isinstance(choice, ModelName):
+            return reader_for(choice)
+        if choice.base_url or (choice.name or "").startswith(OPENAI):
+            return reader_for(served_model(choice.name, choice.base_url))
+        from igfd.models.local_chat import LocalChatModel
+
+        return reader_for(LocalChatModel(_shared(choice.name or DEFAULT_READER, self._scorer), **choice.loading))
+
+    def _load_scorer(self) -> Scorer:
+        choice = self._scorer_choice
+        if isinstance(choice, ModelName) and choice.base_url:
+            from igfd.scorers.server import ServerScorer
+
+            if not choice.name:
+                raise ValueError("A scoring server needs the name of one of its models, as in --scorer Qwen/Qwen3-8B.")
+            return ServerScorer(choice.base_url, choice.name)
+        from igfd.scorers.huggingface import HFScorer
+
+        if not isinstance(choice, ModelName):
+            return HFScorer(choice)
+        if choice.name is None and self._reader_scores and hasattr(self.reader, "weights"):
+            return HFScorer(self.reader.weights)
+        return HFScorer(_shared(choice.name or DEFAULT_SCORER, self._reader), **choice.loading)
+
+
+def _as_name(model: object) -> Any:
+    if isinstance(model, str | os.PathLike):
+        return ModelName(os.fspath(model))
+    return ModelName() if model is None else model
+
+
+def _is_default(choice: object) -> bool:
+    return isinstance(choice, ModelName) and choice.name is None and choice.base_url is None
+
+
+def _shared(name: str, other: Reader | Scorer | None) -> Any:
+    """The other role's weights if they go by this name, whatever device and precision they were given."""
+    weights = getattr(other, "weights", None)
+    return weights if weights and weights.name == name else name

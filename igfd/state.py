@@ -1,0 +1,101 @@
+"""What goes into a graph, what comes out, and what the steps pass between them."""
+
+from collections.abc import Mapping
+from operator import add
+from typing import Annotated, Any, NotRequired
+
+from langchain_core.documents import Document
+from langgraph.channels import EphemeralValue
+from langgraph.types import Overwrite
+from typing_extensions import TypedDict
+
+from igfd.prompts.reading import Reading
+from igfd.records import Chain, Evidence, Scored, Sentence, Status, StepUsage, Usage, Vote, total_usage
+from igfd.settings import Settings
+
+Update = dict[str, Any]
+
+
+def add_usage(old: Usage, new: Usage) -> Usage:
+    steps = dict(old.get("steps", {}))
+    for name, usage in new.get("steps", {}).items():
+        steps[name] = total_usage(steps.get(name, {}), usage)
+    return Usage(steps=steps, sentences=old.get("sentences", {}) | new.get("sentences", {}))
+
+
+class Input(TypedDict):
+    # Ephemeral, or a reused thread would fill in what a call leaves out from the call before.
+    question: Annotated[str, EphemeralValue]
+    documents: NotRequired[Annotated[list[Document | str], EphemeralValue]]
+    chat_history: NotRequired[Annotated[list[Any], EphemeralValue]]  # messages, in any form that LangChain takes
+    settings: NotRequired[Annotated[dict[str, Any], EphemeralValue]]  # for this call only
+
+
+class EvidenceResult(TypedDict):
+    sub_questions: list[str]
+    evidence: list[Evidence]
+    sources: list[Document]
+    usage: Annotated[Usage, add_usage]
+
+
+class Result(EvidenceResult):
+    answer: str | None
+    status: Status
+    votes: list[Vote]
+    chains: Annotated[list[Chain], add]
+
+
+class Workings(TypedDict):
+    """How a result came about. The adapters, the page and evaluations ask for it beside the result."""
+
+    asked: str  # the question as it stands alone
+    sentences: list[Sentence]
+    scores: list[list[Scored]]  # for each sub-question
+    ranking: list[int]  # the scored sentences, best first
+    reading: Reading
+
+
+class State(Input, Result, Workings):
+    history: list[tuple[str, str]]  # each recent message's role and text, until the question is rewritten
+    run_settings: dict[str, Any]
+    plan: list[str]  # the question's steps, in which #1 is the first one's answer
+    hop_answers: dict[str, str]  # by sub-question
+    hop: int
+    atoms: list[list[str]]  # for each sentence, if they were decomposed
+    selected: int  # how many of the ranking became evidence
+    ballots: Annotated[list[str | None], add]
+    drawn: int  # samples asked for, failed ones too
+
+
+def new_run(question: str, settings: Settings, sources: list[Document], sentences: list[Sentence]) -> Update:
+    """Sets every key, so that nothing of a thread's last run is left."""
+    lists = ("history", "plan", "atoms", "scores", "ranking", "evidence", "votes")
+    return {name: [] for name in lists} | {
+        "asked": question,
+        "sources": sources,
+        "sentences": sentences,
+        "run_settings": settings.model_dump(),
+        "sub_questions": [question],
+        "hop_answers": {},
+        "hop": 1,
+        "selected": 0,
+        "reading": None,
+        "chains": Overwrite([]),
+        "ballots": Overwrite([]),
+        "drawn": 0,
+        "answer": None,
+        "status": "not_found",
+        "usage": Overwrite({"steps": {}, "sentences": {"total": len(sentences), "scored": 0, "shown": 0}}),
+    }
+
+
+def spent(step: str, usage: StepUsage) -> Update:
+    return {"usage": {"steps": {step: usage}}}
+
+
+def settings_of(state: State) -> Settings:
+    return Settings(**state["run_settings"])
+
+
+def result_of(state: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in state.items() if key not in Workings.__annotations__}
