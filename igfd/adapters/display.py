@@ -15,8 +15,13 @@ def printable(text: str) -> str:
 
 
 def place_of(item: Evidence, sources: Sequence[Any]) -> str:
-    """An item's file, with its page or else its line."""
+    """An item's file, with its page, sheet or slide, or else its line."""
     metadata = item["metadata"]
     name = metadata.get("source") or metadata.get("title") or f"document {item['document'] + 1}"
+    for part in ("page", "sheet", "slide"):
+        if part in metadata:
+            return f"{name}, {part} {metadata[part]}"
     line = sources[item["document"]].page_content.count("\n", 0, item["start"]) + 1
-    return f"{name}, page {metadata['page']}" if "page" in metadata else f"{name}:{line}"
+    # A CSV or JSON file was rewritten, and these pairs lead from the text's lines back to the file's.
+    shifts = [in_file - in_text for in_text, in_file in metadata.get("line_map", ()) if in_text <= line]
+    return f"{name}:{line + (shifts[-1] if shifts else 0)}"

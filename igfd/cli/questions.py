@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn, track
 
 import igfd
 from igfd.cli.options import MODEL_OPTIONS, Options, with_options
@@ -16,7 +16,7 @@ from igfd.settings import EVIDENCE_SETTINGS
 
 Question = Annotated[str, typer.Argument(help="The question, in quotes.")]
 Paths = Annotated[
-    list[Path], typer.Argument(help="PDF, DOCX, HTML, Markdown or text files, folders, or - for standard input.")
+    list[Path], typer.Argument(help="Files (PDF, Office, HTML, email, CSV, text), folders, or - for standard input.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the whole result as JSON, and nothing else.")]
 Html = Annotated[Path | None, typer.Option(help="Also write a page that shows the evidence in its documents.")]
@@ -62,7 +62,11 @@ def _run(
 
     if html:
         _check_output(html, paths)
-    inputs = {"question": checked_question(question), "documents": checked_documents(read_documents(paths))}
+    bar = partial(track, description="Reading files", console=err, transient=True, disable=not err.is_terminal)
+    inputs = {
+        "question": checked_question(question),
+        "documents": checked_documents(read_documents(paths, track=bar)),
+    }
     columns = SpinnerColumn(), TextColumn("{task.description}"), TimeElapsedColumn()
     with Progress(*columns, console=err, transient=True, disable=not err.is_terminal) as progress:
         task = progress.add_task("Loading models")

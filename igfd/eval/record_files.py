@@ -20,7 +20,7 @@ Record = tuple[str, Any]  # its place, as an error names it, and its content
 DECODER = json.JSONDecoder(parse_float=str, parse_constant=lambda _: None)  # NaN is how pandas says null
 BETWEEN_RECORDS = re.compile(r"[\s,\ufeff]*")
 DELIMITERS = ",;\t|"
-DOCUMENT_COLUMN = re.compile(r"(doc|document|context)s?[ _.#-]*\d*")
+DOCUMENT_COLUMN = re.compile(r"(doc|document|context)s?[ _.#(-]*(\d*|[a-z]|[ivx]+|one|two|three|four|five)\)?")
 LIST_CELL = re.compile(r"""\s*\[\s*(["'{]|]\s*$)""")
 
 

@@ -1,12 +1,9 @@
 import warnings
 from pathlib import Path
 
-import docx
 import pytest
-from docx.oxml import parse_xml
-from docx.oxml.ns import nsdecls
 from fpdf import FPDF
-from parts import ROOT
+from reading import write_archive
 
 from igfd import read_documents
 from igfd.adapters.display import place_of
@@ -15,12 +12,6 @@ from igfd.documents.sentences import split_documents
 from igfd.prompts.material import presented
 
 AUDIT = "The audit was signed by the external firm in May, after the stock had been counted twice by two teams."
-EXPECTED = ["Pumps: The K40_x costs £5 * 2.", "Pumps: | Model | Years |: | K40 | 2 |"]
-
-
-@pytest.fixture(autouse=True)
-def in_a_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def read(*names):
@@ -30,7 +21,7 @@ def read(*names):
 
 
 def sentences(name):
-    return [presented(each, True) for each in split_documents(read(name)[0]) if not each["is_label"]]
+    return [presented(each, False) for each in split_documents(read(name)[0]) if not each["is_label"]]
 
 
 def write_pdf(name, *pages, password=None):
@@ -50,71 +41,6 @@ def test_a_pdf_s_wrapped_lines_are_one_sentence_and_it_names_the_page():
     assert sentences("report.PDF") == ["Contents.", AUDIT, "It found nothing."]
     assert place_of({"document": 1, "start": 0, "metadata": documents[1].metadata}, documents) == "report.PDF, page 3"
     assert warned == ["report.PDF has no text on page 2. A scanned page needs OCR."]
-
-
-def test_a_word_file_keeps_its_headings_and_tables():
-    document = docx.Document()
-    document.add_heading("Pumps")
-    document.add_paragraph("The ").add_run("K40_x costs £5 * 2.").bold = True
-    for cell, text in zip(document.add_table(2, 2)._cells, ["Model", "Years", "K40", "2"], strict=True):
-        cell.text = text
-    document.save("pumps.docx")
-    assert sentences("pumps.docx") == EXPECTED
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
-@pytest.mark.parametrize("layout", ["{}", "<table><tr><td>{}</td></tr></table>"])
-def test_html_gives_what_a_browser_shows(encoding, layout):
-    body = (
-        "<h1>Pumps</h1><script>var a = 1;</script><p hidden>No.<p>The <a href='/k40'>K40_x</a>\ncosts £5 * <b>2</b>."
-        "<!-- No. --><table><tr><td>Model<td>Years<tr><td>K40<td>2</table>"
-    )
-    page = f"<html><head><title>Shop</title><style>p {{}}</style><body>{layout.format(body)}"
-    Path("pumps.html").write_text(page, encoding=encoding)
-    assert sentences("pumps.html") == EXPECTED
-
-
-@pytest.mark.parametrize(
-    ("page", "expected"),
-    [
-        (
-            "<p>It holds 10<sup>6</sup> drops.<sup>2</sup> It is 3<sup>rd</sup>.",
-            ["It holds 10^6 drops.[^2]", "It is 3rd."],
-        ),
-        ("<!doctype html><title>Mill</title><main><p>Ada signed.</main><p>End.", ["Mill: Ada signed.", "Mill: End."]),
-        ("<blockquote>Rent is 950</blockquote><aside>12 came</aside>", ["Rent is 950", "12 came"]),
-        (
-            "<p>It was awarded to\nFjord Bygg\nAS in June.<p style='display:none'>No.",
-            ["It was awarded to Fjord Bygg AS in June."],
-        ),
-        (
-            "<table><tr><th>A<th>B<th>C<tr><td rowspan=3>a<td>1<td rowspan=2>c<tr><td>2<tr><td>3<td>d</table>",
-            [f"| A | B | C |: {row}" for row in ("| a | 1 | c |", "| a | 2 | c |", "| a | 3 | d |")],
-        ),
-    ],
-)
-def test_markup_changes_no_fact(page, expected):
-    Path("page.html").write_text(page)
-    assert sentences("page.html") == expected
-
-
-@pytest.mark.parametrize(("encoding", "text"), [("windows-1251", "Договор подписан."), ("iso-8859-2", "Łukasz żyje.")])
-def test_html_is_read_in_the_encoding_that_it_declares(encoding, text):
-    Path("page.html").write_text(f'<meta charset="{encoding}"><p>{text}', encoding=encoding)
-    assert sentences("page.html") == [text]
-
-
-def test_a_word_file_keeps_its_title_and_fields_and_names_what_is_left_out():
-    document = docx.Document()
-    document.add_heading("Lease", 0)
-    document.add_heading("Dates", 1)
-    paragraph = document.add_paragraph("Signed on ")._p
-    paragraph.append(parse_xml(f'<w:fldSimple {nsdecls("w")} w:instr="DATE"><w:r><w:t>3 May</w:t></w:r></w:fldSimple>'))
-    paragraph.append(parse_xml(f"<m:oMath {nsdecls('m')}><m:r><m:t>x</m:t></m:r></m:oMath>"))
-    document.add_picture(str(ROOT / "docs" / "page.png"))
-    document.save("lease.docx")
-    assert sentences("lease.docx") == ["Lease > Dates: Signed on 3 May"]
-    assert read("lease.docx")[1] == ["lease.docx has equations, which are left out. Save it as PDF to keep them."]
 
 
 def test_a_pdf_s_broken_words_are_mended():
@@ -177,3 +103,33 @@ def test_a_named_file_that_cannot_be_read_is_an_error(name, message, monkeypatch
 def test_one_path_or_several_are_read():
     Path("a.txt").write_text("Ola.")
     assert read_documents("a.txt") == read_documents(Path("a.txt")) == read_documents(["a.txt"]) != []
+
+
+def test_a_folder_brings_no_code_keys_or_configuration():
+    Path("docs").mkdir()
+    for name in ("stock.csv", "config.json", "main.py", "run.log", "~$lease.docx"):
+        Path("docs", name).write_text('"a"')
+    Path("docs/keys.csv").write_text("Access key ID,Secret access key\r\nA,B")
+    tracked = []
+    with pytest.warns(UserWarning, match="Skipped"):
+        documents = read_documents("docs", track=lambda paths: tracked.extend(paths) or paths)
+    assert [Path(document.metadata["source"]).name for document in documents] == ["stock.csv"]
+    assert len(tracked) == 5
+    assert len(read_documents(["docs/keys.csv", "docs/config.json", "docs/main.py"])) == 3
+
+
+@pytest.mark.parametrize("extension", ["docx", "xlsx", "pptx", "odt", "epub"])
+def test_an_archive_that_unpacks_to_too_much_or_lacks_its_parts_is_refused(extension, monkeypatch):
+    monkeypatch.setattr("igfd.documents.archives.ALWAYS_UNPACKED_BYTES", 1000)
+    write_archive(f"bomb.{extension}", {"content.xml": " " * 100_000})
+    with pytest.raises(ValueError, match=r"bomb\.\w+ cannot be read as .* It unpacks to"):
+        read_documents(f"bomb.{extension}")
+    write_archive(f"other.{extension}", {"a.txt": "Text."})
+    with pytest.raises(ValueError, match=r"other\.\w+ cannot be read as .* It is damaged"):
+        read_documents(f"other.{extension}")
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.html", "a.csv", "a.json"])
+def test_an_empty_file_is_named(name):
+    Path(name).touch()
+    assert read(name)[1] == [f"{name} has no text."]

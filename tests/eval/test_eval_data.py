@@ -236,3 +236,11 @@ def test_stripping_titles_keeps_the_gold_in_place(tmp_path):
     [example] = load_data(write_lines(tmp_path / "h.jsonl", HOTPOTQA), Subset(strip_titles=True)).examples
     assert {passage.title for passage in example.passages} == {""}
     assert quotes(example) == [["It was built by Ola Berg."], ["Berg was born in Tarn."]]
+
+
+def test_a_csv_file_may_letter_its_documents_and_be_in_a_code_page(tmp_path):
+    path = tmp_path / "own.csv"
+    text = "Договор аренды подписал Иван Петров."
+    path.write_text(f"question;answer;Document A;Document B;Document ID\nКто?;Иван;Срок три года.;{text};7", "cp1251")
+    [example] = load_data(str(path)).examples
+    assert [passage.text for passage in example.passages] == ["Срок три года.", text]
