@@ -9,9 +9,9 @@ from itertools import islice
 
 from langchain_core.documents import Document
 
+from igfd.documents.cells import Cell, Row
 from igfd.documents.grids import grid_elements
 from igfd.documents.markdown import document_of
-from igfd.documents.tables import Cell, Row
 from igfd.documents.text import decoded
 
 DELIMITERS = "\t;|,"  # The comma loses a tie, since it also stands in numbers and names.

@@ -3,8 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise, takewhile
 
+from igfd.documents.cells import Row, filled, padded
 from igfd.documents.elements import Element, Paragraph
-from igfd.documents.tables import Row, as_paragraph, filled, padded, table
+from igfd.documents.tables import as_paragraph, table
+
+NO_VALUE = {"n/a", "na", "nan", "null", "none", "tbc", "tbd", "?", "-", "–", "—"}
 
 
 def grid_elements(grid: Sequence[Row]) -> list[Element]:
@@ -36,7 +39,7 @@ def _bands(rows: list[Row]) -> list[list[Row]]:
 
 def _begins_table(run: list[Row], before: list[Row]) -> bool:
     rows = [row for row in run if len(filled(row)) > 1]
-    if not before or len(rows) < 2 or any(cell.is_figure for cell in rows[0]):
+    if not before or len(rows) < 2 or any(cell.is_figure or cell.text.lower() in NO_VALUE for cell in rows[0]):
         return False
     under_figures = any(old.is_figure and new.text for old, new in zip(before[-1], rows[0], strict=True))
     over_figures = any(below.is_figure and new.text for below, new in zip(rows[1], rows[0], strict=True))
@@ -52,7 +55,7 @@ def _rows_above_header(band: list[Row]) -> int:
     """Titles, and the few names and values that an export often begins with."""
     used = _used_columns(band)
     if len(used) == 1:  # A single column has a header, unless it is a text.
-        return len(band) if len(band) == 1 or any(len(row[used[0]].text) > 80 for row in band[:2]) else 0
+        return len(band) if len(band) == 1 or len(band[0][used[0]].text.split()) > 2 else 0
 
     def is_above(row: Row) -> bool:
         cells = filled(row)
@@ -85,7 +88,8 @@ def _with_group_headers(rows: list[Row]) -> list[Row]:
     if len(rows) < 3 or any(cell.is_figure for cell in rows[1]) or not any(cell.is_figure for cell in rows[2]):
         return rows
     top = rows[0].copy()
-    for index in range(2, len(top)):
-        if not top[index].text and top[index - 1].text and rows[1][index].text and rows[1][index - 1].text:
+    for index in range(1, len(top)):
+        name = top[index - 1].text
+        if name and top[index].text in ("", name) and rows[1][index].text and rows[1][index - 1].text:
             top[index] = top[index - 1]
     return [top, *rows[1:]]

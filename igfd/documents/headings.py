@@ -7,7 +7,7 @@ from igfd.documents.elements import Element, Heading, Paragraph, one_line
 
 MAX_LINES = 3
 # A heading is never evidence, so a bold sentence, a bold "Total: 90" and a bold amount stay paragraphs.
-STATEMENT = re.compile(r"[.!,;:。]$|: |[$€£¥%☐☒☑]|\[struck")
+STATEMENT = re.compile(r"^\(.*\)$|[.!,;:。]$|: |[$€£¥%☐☒☑]|\[struck")
 
 
 def with_bold_headings(elements: list[Element]) -> list[Element]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from langchain_core.documents import Document
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from igfd.documents.cells import Cell, Row, check_size
 from igfd.documents.css import is_hidden, styles_of
 from igfd.documents.elements import Code, Definition, Element, Heading, Item, Paragraph, all_bold, labelled, one_line
 from igfd.documents.headings import with_bold_headings
@@ -14,10 +15,13 @@ from igfd.documents.inline import BOXES, RAISED, STRUCK, marked, spelled_out
 from igfd.documents.markdown import document_of
 from igfd.documents.navigation import navigation_of
 from igfd.documents.numbering import numeral
-from igfd.documents.tables import Cell, Row, check_size, table_or_layout
+from igfd.documents.tables import table_or_layout
 from igfd.documents.text import decoded
 
-UNSEEN = "title, script, style, template, svg, iframe, datalist, annotation, rp, rt, [hidden]:not([hidden=until-found])"
+UNSEEN = (
+    "title, script, style, template, svg, iframe, datalist, annotation, rp, rt, dialog:not([open]), "
+    "[hidden]:not([hidden=until-found])"
+)
 BLOCKS = {
     "address", "article", "aside", "blockquote", "caption", "center", "dd", "details", "dialog", "div", "dt",
     "fieldset", "figcaption", "figure", "footer", "form", "header", "hgroup", "hr", "legend", "li", "main", "nav",
@@ -77,7 +81,7 @@ class _Walker:
     def _end_paragraph(self) -> None:
         if self.runs:
             text, self.runs = "".join(self.runs), []
-            if not text.isspace():
+            if text.strip("` \n\t"):
                 texts = map(spelled_out, re.split(r"\n *\n", text))  # Old pages part paragraphs with <br><br>.
                 self.elements += [Paragraph(text, is_bold=self.runs_are_bold) for text in texts if text]
             self.runs_are_bold = True
@@ -203,15 +207,15 @@ class _Walker:
         return elements + [Paragraph(term) for term in terms]
 
     def _table(self, parent: LexborNode) -> list[Element]:
-        caption = ""
+        captions: list[Element] = []
         groups: dict[str | None, list[Row]] = {"thead": [], "tbody": [], "tfoot": []}
         for node in self._parts(parent):
             if node.tag == "caption":
-                caption = one_line(self.elements_of(node))
+                captions += self.elements_of(node)
             elif node.tag in groups:
                 groups[node.tag] += self._rows(node)
         rows = [row for group in groups.values() for row in group]
-        return table_or_layout(rows, caption, is_layout=parent.attrs.get("role") == "presentation")
+        return table_or_layout(rows, one_line(captions), is_layout=parent.attrs.get("role") == "presentation")
 
     def _rows(self, group: LexborNode) -> Iterator[Row]:
         spanning: dict[int, tuple[Cell, int]] = {}  # by column: the cell, and the first row that it does not cover

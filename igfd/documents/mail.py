@@ -1,5 +1,6 @@
 """Reads an email: its sender, recipients, date, subject and text, and the documents attached to it."""
 
+import codecs
 import re
 from collections.abc import Iterator
 from email import message_from_bytes, policy
@@ -22,7 +23,8 @@ HEADERS = ("From", "To", "Cc", "Date")
 
 def read_eml(data: bytes, source: str) -> list[Document]:
     """An attachment's source is its name under the email's, as if that were a folder."""
-    message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=policy.default)
+    data = data.removeprefix(codecs.BOM_UTF8).lstrip()
+    message = message_from_bytes(data if b"\n" in data else data.replace(b"\r", b"\n"), policy=policy.default)
     if not message.keys():
         raise ContentError("It has no headers such as From and Subject.")
     subject = _header(message, "Subject")
@@ -54,7 +56,9 @@ def _read_attachment(data: bytes, source: str) -> list[Document]:
 
 
 def _header(message: EmailMessage, name: str) -> str:
-    return " ".join(str(message.get(name, "")).split())
+    """As free text, since the parser of addresses raises for some malformed ones."""
+    raw = next((value for key, value in message.raw_items() if key.lower() == name.lower()), "")
+    return " ".join(str(policy.default.header_fetch_parse("Subject", raw)).split())
 
 
 def _parts(part: EmailMessage) -> Iterator[EmailMessage]:

@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator
 
 import anydoc
 
+from igfd.documents.cells import Cell, Row
 from igfd.documents.elements import Code, Element, Heading, Item, Paragraph, all_bold, labelled, one_line
 from igfd.documents.errors import ContentError
 from igfd.documents.headings import with_bold_headings
 from igfd.documents.inline import BOXES, STRUCK, marked, spelled_out
 from igfd.documents.numbering import numeral
-from igfd.documents.tables import Cell, Row, table_or_layout
+from igfd.documents.tables import table_or_layout
 
 LIST_STYLES = {
     "lower_alpha": "lowerLetter",

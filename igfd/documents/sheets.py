@@ -6,12 +6,12 @@ from warnings import warn
 from langchain_core.documents import Document
 
 from igfd.documents.archives import Archive, Node, attribute, built, text_of
+from igfd.documents.cells import Row
 from igfd.documents.elements import Heading, one_line
 from igfd.documents.grids import grid_elements
 from igfd.documents.inline import RAISED, SIGNAL, STRUCK, marked, spelled_out
 from igfd.documents.markdown import document_of
 from igfd.documents.office import Converted
-from igfd.documents.tables import Row
 
 UNCALCULATED = re.compile(rb'<c (?![^<>]*t="str")[^<>]*><f[^<>]*(/>|>[^<]*</f>)(<v ?/>|<v></v>)?</c>')
 UNNAMED = re.compile(r"(Sheet|Tabelle|Feuil|Hoja|Foglio|Blad|Лист) ?\d*")

@@ -9,9 +9,11 @@ from langchain_core.documents import Document
 # Left to choose among all code pages, the detector reads a short Windows-1252 text's £ as a DOS Greek letter.
 ENCODINGS = [
     "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
-    "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "koi8-r", "koi8-u",
-    "gb18030", "big5hkscs", "cp932", "euc-jp", "cp949",
+    "cp1250", "cp1252", "cp1254", "gb18030", "big5hkscs", "cp932", "euc-jp", "cp949",
 ]  # fmt: skip
+# These write whole words in bytes above 127. Without such a word, the lone ± and ° of a table would pass for Russian.
+OTHER_ALPHABETS = ["cp1251", "cp1253", "cp1255", "cp1256", "koi8-r", "koi8-u"]
+FOREIGN_WORD = re.compile(rb"[\x80-\xff]{3}")
 COLOUR_CODE = r"\x1b\[[0-?]*[ -/]*[@-~]"
 
 
@@ -30,10 +32,11 @@ def decoded(data: bytes, name: str, is_declared: bool = False) -> str:
     """
     import chardet
 
+    candidates = ENCODINGS + OTHER_ALPHABETS if FOREIGN_WORD.search(data) else ENCODINGS
     guesses = chardet.detect_all(
         re.sub(COLOUR_CODE.encode(), b"", data),
         max_bytes=len(data) + 1,
-        include_encodings=None if is_declared else ENCODINGS,
+        include_encodings=None if is_declared else candidates,
         ignore_threshold=True,
         no_match_encoding=None,
         prefer_superset=True,

@@ -1,6 +1,8 @@
 """Reads a Word file as Word shows it, with its tracked changes accepted."""
 
 import re
+from itertools import groupby
+from warnings import warn
 
 from langchain_core.documents import Document
 
@@ -21,25 +23,39 @@ def read_docx(data: bytes, source: str) -> list[Document]:
     styles = Styles(archive.related_xml(main, "styles"))
     numbering = archive.related_xml(main, "numbering")
     document = archive.xml(main)
-    margins = {kind: archive.related_xml(main, kind) for kind in ("header", "footer")}
+    margins = {kind: _margins_in_use(archive, kind) for kind in ("header", "footer")}
     notes = archive.related_xml(main, "footnotes") + archive.related_xml(main, "endnotes")
     for part in (document, *notes, *margins["header"], *margins["footer"]):
-        _remove_unseen(part)
+        _remove_unseen(part, styles)
         _write_out_formatting(part, styles, Numbering(numbering, styles))
     for level in (level for part in numbering for level in part.iter("{*}lvl")):
         _make_bullet(level)
+    if document.find(".//{*}altChunk") is not None:
+        warn(f"{source} embeds another file, which is left out. Open it in Word and save it.", stacklevel=2)
     title = _title(document, styles)
     _add_comments(document, archive.related_xml(main, "comments"))
     _add_margins(document, margins)
     return [document_of(office_elements(archive.packed(), "docx"), source, title=title)]
 
 
-def _remove_unseen(part: Node) -> None:
-    """A fallback repeats a text box for older versions of Word."""
+def _margins_in_use(archive: Archive, kind: str) -> list[Node]:
+    """Word keeps a first page's or an even page's header in the file after it has been turned off."""
+    main = archive.main_part()
+    parts, settings = archive.related(main, kind), archive.related_xml(main, "settings")
+    has_even = any(is_on(each.find("{*}evenAndOddHeaders")) for each in settings)
+    document = archive.xml(main)
+    is_used = {"first": any(map(is_on, document.iter("{*}titlePg"))), "even": has_even}
+    links = (link for link in document.iter(f"{{*}}{kind}Reference") if is_used.get(attribute(link, "type"), True))
+    return [archive.xml(parts[key]) for key in dict.fromkeys(attribute(link, "id") for link in links) if key in parts]
+
+
+def _remove_unseen(part: Node, styles: Styles) -> None:
+    """A table of contents only repeats the headings, and a fallback repeats a text box for older versions of Word."""
+    contents = (line for line in part.iter("{*}p") if re.fullmatch(r"toc \d", styles.name_of(line)))
     deleted_rows = (row for row in part.iter("{*}tr") if row.find("{*}trPr/{*}del") is not None)
     changes = (change for change in part.iter("{*}del", "{*}moveFrom") if len(change))
     fallbacks = (node for node in part.iter("{*}Fallback") if node.find("../{*}Choice//{*}txbxContent") is not None)
-    for node in (*deleted_rows, *changes, *fallbacks):
+    for node in (*contents, *deleted_rows, *changes, *fallbacks):
         remove(node)
 
 
@@ -99,8 +115,7 @@ def _make_bullet(level: Node) -> None:
 
 def _title(document: Node, styles: Styles) -> str:
     for paragraph in document.iter("{*}p"):
-        is_title = any(value_of(style, "name").lower() == "title" for style in styles.of_paragraph(paragraph)[:1])
-        if is_title and (text := _words(paragraph)):
+        if styles.name_of(paragraph) == "title" and (text := _words(paragraph)):
             return text
     return ""
 
@@ -118,13 +133,13 @@ def _add_comments(document: Node, parts: list[Node]) -> None:
 
 
 def _add_margins(document: Node, margins: dict[str, list[Node]]) -> None:
-    """Each line of the page headers and footers, once. They come first, so that no section's heading is theirs."""
+    """Each line or table row of the page headers and footers, once. They come first, under no section's heading."""
     lines = (
         f"Page {kind}: {text}"
         for kind, parts in margins.items()
         for part in parts
-        for paragraph in part.iter("{*}p")
-        if (text := _without_page_number(paragraph))
+        for _, paragraphs in groupby(list(part.iter("{*}p")), key=lambda each: next(each.iterancestors("{*}tr"), each))
+        if (text := " | ".join(filter(None, map(_without_page_number, paragraphs))))
     )
     for body in document.iterfind("{*}body"):
         body[:0] = [built(document, "p/r/t", line) for line in dict.fromkeys(lines)]

@@ -34,6 +34,10 @@ class Styles:
     def of_paragraph(self, paragraph: Node) -> list[Node]:
         return self.chain(value_of(paragraph.find("{*}pPr"), "pStyle"))
 
+    def name_of(self, paragraph: Node) -> str:
+        """The English name of a paragraph's style, which Word keeps whatever language it shows."""
+        return value_of(next(iter(self.of_paragraph(paragraph)), None), "name").lower()
+
     def of_run(self, run: Node, inherited: list[Node]) -> dict[str, Node]:
         """Each of a run's properties by name, from the nearest place that sets it."""
         holders = [run, *self.chain(value_of(run.find("{*}rPr"), "rStyle")), *inherited]

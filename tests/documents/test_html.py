@@ -132,7 +132,7 @@ def test_a_long_list_keeps_its_numbers():
 
 
 def test_spans_cannot_fill_the_memory(monkeypatch):
-    monkeypatch.setattr("igfd.documents.tables.MAX_CELLS", 5000)
+    monkeypatch.setattr("igfd.documents.cells.MAX_CELLS", 5000)
     with pytest.raises(ValueError, match=r"page\.html cannot be read.*more than 5,000 cells"):
         text_of("page.html", "<table><tr><td colspan=1000 rowspan=9>x" + "<tr>" * 8)
 

@@ -51,6 +51,11 @@ def test_a_csv_file_is_one_table_however_it_was_saved(content, above):
             "name,role\nAda,chair\n\nBo,clerk\nCy,guest",
             ["| name | role |", "| Ada | chair |", "| Bo | clerk |", "| Cy | guest |"],
         ),
+        ("Part,,Size,Size\nid,name,w,h\nP1,Pan,1,2", ["| Part id | Part name | Size w | Size h |"]),
+        ("part,price\n,EUR\nP1,4", ["| part | price EUR |"]),
+        ("name,100m,200m\nAda,12.1,25.0", ["| name | 100m | 200m |"]),
+        ("part,note\nP1,sold out\nP2,5 left", ["| part | note |"]),
+        ("a,b\nx,1\n\ny,n/a\nz,3", ["| a | b |", "| x | 1 |", "| y | n/a |", "| z | 3 |"]),
         ("guest\nAda\nBo", ["| guest |", "| Ada |", "| Bo |"]),
     ],
 )
@@ -85,8 +90,8 @@ def test_json_records_are_a_table_and_other_objects_are_under_their_path():
 
 def test_json_lines_are_records_and_broken_json_names_its_line():
     assert lines_of("log.jsonl", '{"a": 1}\n{"a": null}\n') == ["| a |", "| 1 |", "| null |"]
-    with pytest.raises(ValueError, match=r"torn\.json cannot be read as JSON.*line 2"):
-        text_of("torn.json", '{"a":\n}')
+    with pytest.warns(UserWarning, match=r"torn\.json is read as plain text.*line 2"):
+        assert text_of("torn.json", '{"a":\n}') == '{"a":\n}'
 
 
 def test_a_workbook_s_cells_read_as_excel_shows_them():

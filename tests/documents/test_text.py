@@ -15,6 +15,7 @@ from igfd import read_documents
         ("cp1251", "Договор подписал Иван Петров."),
         ("cp1252", "Rent is £5 * 2."),
         ("cp1252", "part;price\nP1;£5\nP2;£7"),
+        ("cp1252", "±3 °C, 3 × 4 ÷ 2"),
         ("cp1252", "It’s €5 – fine."),
         ("cp1253", "Ο Νίκος υπέγραψε τη σύμβαση."),
         ("cp1254", "Sözleşmeyi Ayşe Yılmaz imzaladı."),
@@ -40,11 +41,11 @@ def test_a_coloured_log_is_text():
 
 def test_an_email_is_decoded():
     message = (
-        "From: a@x.org\nX-Spam: no\nSubject: Miete =?utf-8?q?f=C3=BCr_Mai?=\n"
+        "From: a@x.org\nTo: =?utf-8?q?Jos=C3=A9?= <\nX-Spam: no\nSubject: Miete =?utf-8?q?f=C3=BCr_Mai?=\n"
         "Content-Type: text/plain; charset=iso-8859-1; format=flowed\nContent-Transfer-Encoding: quoted-printable\n\n"
         "The rent is=20\n12=\n50 =80.\n"
     )
-    assert lines_of("rent.eml", message) == ["# Miete für Mai", "From: a@x.org", "The rent is 1250 €."]
+    assert lines_of("rent.eml", message) == ["# Miete für Mai", "From: a@x.org", "To: José <", "The rent is 1250 €."]
 
 
 def test_an_email_gives_one_version_of_its_text_and_its_attached_documents():

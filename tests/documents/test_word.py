@@ -116,10 +116,12 @@ def test_a_paragraph_reads_as_word_shows_it(word, xml, expected):
 def test_the_title_margins_and_comments_are_read(word):
     word.add_heading("Lease", 0)
     word.add_comment(word.add_paragraph("A deposit is due.").runs, "No longer true.", author="Ada")
-    word.sections[0].header.paragraphs[0].text = "Contract K-4"
+    word.add_paragraph("Rent 3", word.styles.add_style("toc 1", WD_STYLE_TYPE.PARAGRAPH))
+    word.sections[0].first_page_header.paragraphs[0].text = "Turned off."
+    filled(word.sections[0].header.add_table(1, 2, 9000), "Contract,K-4")
     add(word.sections[0].footer.paragraphs[0]._p, run("Valid until May - Page ") + field("PAGE", result="7"))
     assert saved(word) == [
-        "Page header: Contract K-4",
+        "Page header: Contract | K-4",
         "Page footer: Valid until May",
         "# Lease",
         "A deposit is due.",
