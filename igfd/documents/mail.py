@@ -23,8 +23,10 @@ HEADERS = ("From", "To", "Cc", "Date")
 
 def read_eml(data: bytes, source: str) -> list[Document]:
     """An attachment's source is its name under the email's, as if that were a folder."""
-    data = data.removeprefix(codecs.BOM_UTF8).lstrip()
-    message = message_from_bytes(data if b"\n" in data else data.replace(b"\r", b"\n"), policy=policy.default)
+    lines = data.removeprefix(codecs.BOM_UTF8).lstrip().splitlines()
+    # A gateway may pad the lines, which the parser would take for text after a soft line break or the headers.
+    lines = [line.rstrip() if line.rstrip()[-1:] in (b"", b"=") else line for line in lines]
+    message = message_from_bytes(b"\n".join(lines), policy=policy.default)
     if not message.keys():
         raise ContentError("It has no headers such as From and Subject.")
     subject = _header(message, "Subject")
