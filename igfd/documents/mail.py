@@ -18,14 +18,15 @@ from igfd.documents.html import parse_html
 from igfd.documents.markdown import document_of
 from igfd.documents.text import decoded
 
+SYNTAX_LINE = re.compile(rb"^$|=$|^content-transfer-encoding:", re.IGNORECASE)
 HEADERS = ("From", "To", "Cc", "Date")
 
 
 def read_eml(data: bytes, source: str) -> list[Document]:
     """An attachment's source is its name under the email's, as if that were a folder."""
     lines = data.removeprefix(codecs.BOM_UTF8).lstrip().splitlines()
-    # A gateway may pad the lines, which the parser would take for text after a soft line break or the headers.
-    lines = [line.rstrip() if line.rstrip()[-1:] in (b"", b"=") else line for line in lines]
+    # A gateway may pad the lines. In these three kinds of line, the parser would take the spaces for content.
+    lines = [line.rstrip() if SYNTAX_LINE.search(line.rstrip()) else line for line in lines]
     message = message_from_bytes(b"\n".join(lines), policy=policy.default)
     if not message.keys():
         raise ContentError("It has no headers such as From and Subject.")

@@ -42,7 +42,7 @@ def test_a_coloured_log_is_text():
 def test_an_email_is_decoded():
     message = (
         "From: a@x.org\nTo: =?utf-8?q?Jos=C3=A9?= <\nX-Spam: no\nSubject: Miete =?utf-8?q?f=C3=BCr_Mai?=\n"
-        "Content-Type: text/plain; charset=iso-8859-1; format=flowed\nContent-Transfer-Encoding: quoted-printable\n \n"
+        "Content-Type: text/plain; charset=iso-8859-1; format=flowed\nContent-Transfer-Encoding: quoted-printable \n \n"
         "The rent is=20\n12= \n50 =80.\n"
     )
     assert lines_of("rent.eml", message) == ["# Miete für Mai", "From: a@x.org", "To: José <", "The rent is 1250 €."]
