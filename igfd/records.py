@@ -19,11 +19,15 @@ class Sentence(TypedDict):
     start: int
     end: int
     text: str  # on one line, as a model sees it
-    title: str  # the document's title, then the headings down to the nearest
+    title: str  # the document's title, then the headings down to the nearest, then the term that is being defined
     details: str  # the metadata fields that the user chose to show
+    lead: str  # what introduces it: a list's lead-in, a table's caption, a clause's name or a speaker
     header: str  # a table row's column names
-    passage: int  # the paragraph, list or table that holds it, counted over all the sources
+    paragraph: int  # the paragraph, list or table that holds it, counted over all the sources
+    passage: int  # a few short paragraphs or a part of a long one, counted likewise
+    opens_line: bool  # it begins a paragraph, a list item, a row or a turn of speech
     is_label: bool  # a heading or a table's header, which the sentences under it carry with them
+    copy_of: int | None  # the earlier sentence that is the same place of a source, in an overlapping chunk
 
 
 class Scored(TypedDict):
@@ -32,6 +36,7 @@ class Scored(TypedDict):
     sentence: int
     gain: float  # bits
     token_bits: list[float]  # what each token of the sub-question costs, given the sentence
+    relevance: NotRequired[dict[str, float]]  # what the index and the other models make of it and of its passage
 
 
 class Evidence(TypedDict):

@@ -12,15 +12,20 @@ from langchain_core.runnables import Runnable
 
 from igfd.models.cache import Cache
 from igfd.models.choice import OPENAI, reader_for, served_model
-from igfd.models.embeddings import Embedder
+from igfd.models.embeddings import Embedder, LocalEmbeddings
+from igfd.models.encoders import load_encoder
 from igfd.models.reader import Reader
+from igfd.models.reranker import LocalCrossEncoder, Reranker
 from igfd.scorers.base import Scorer
 
 Retriever = Runnable[str, list[Document]]
-Role = Literal["reader", "scorer", "embedder"]
+Role = Literal["reader", "scorer", "embedder", "reranker", "chain_embedder"]
 
 DEFAULT_READER = "HuggingFaceTB/SmolLM3-3B"
 DEFAULT_SCORER = "HuggingFaceTB/SmolLM2-135M-Instruct"
+DEFAULT_EMBEDDINGS = "ibm-granite/granite-embedding-107m-multilingual"
+DEFAULT_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+DEFAULT_CHAIN_EMBEDDINGS = "sentence-transformers/all-MiniLM-L6-v2"  # for the baselines that cluster chains
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,8 @@ class Models:
         llm: object = None,
         scorer: object = None,
         *,
-        embeddings: Any = None,
+        embeddings: object = None,
+        reranker: object = None,
         retriever: Retriever | None = None,
         cache: str | os.PathLike[str] | None = None,
         reader_scores: bool = False,
@@ -54,22 +60,24 @@ class Models:
             raise TypeError(f"retriever must be a LangChain retriever, not {type(retriever).__name__}.")
         self.retriever, self.cache = retriever, Cache(cache)
         self._llm_choice, self._scorer_choice = _as_name(llm), _as_name(scorer)
-        self._reader_scores, self._embeddings = reader_scores, embeddings
+        self._embeddings_choice, self._reranker_choice = _as_name(embeddings), _as_name(reranker)
+        self._reader_scores = reader_scores
         self._lock = threading.RLock()
         self._scorer = scorer if isinstance(scorer, Scorer) else None
         self._reader: Reader | None = None
 
     def load_named(self, roles: Iterable[Role]) -> None:
         """Loads the models that the user named, so that a wrong name shows before any slow work."""
-        choices = {"reader": self._llm_choice, "scorer": self._scorer_choice, "embedder": _as_name(self._embeddings)}
+        choices = {"reader": self._llm_choice, "scorer": self._scorer_choice, "reranker": self._reranker_choice}
+        choices |= dict.fromkeys(["embedder", "chain_embedder"], self._embeddings_choice)
         for role in roles:
             if not _is_default(choices[role]):
                 getattr(self, role)
 
     def identities(self, roles: Iterable[Role]) -> dict[str, str]:
         """Loads these models, and gives each one's name, revision and precision."""
-        loaded = {role: getattr(self, role) for role in roles}
-        return {role: model.identity or type(model).__name__ for role, model in loaded.items()}
+        loaded = {role.removeprefix("chain_"): getattr(self, role) for role in roles}
+        return {role: model.identity or type(model).__name__ for role, model in loaded.items() if model}
 
     @property
     def reader(self) -> Reader:
@@ -85,8 +93,34 @@ class Models:
             return self._scorer
 
     @cached_property
-    def embedder(self) -> Embedder:
-        return Embedder(self._embeddings)
+    def embedder(self) -> Embedder | None:
+        return None if self._is_off(self._embeddings_choice) else self._embedder(DEFAULT_EMBEDDINGS)
+
+    @cached_property
+    def chain_embedder(self) -> Embedder:
+        return self._embedder(DEFAULT_CHAIN_EMBEDDINGS)
+
+    @cached_property
+    def reranker(self) -> Reranker | None:
+        if self._is_off(choice := self._reranker_choice):
+            return None
+        if isinstance(choice, ModelName):
+            choice = LocalCrossEncoder(
+                load_encoder("CrossEncoder", choice.name or DEFAULT_RERANKER, choice.device, choice.dtype)
+            )
+        return Reranker(choice, self.cache)
+
+    def _embedder(self, default: str) -> Embedder:
+        if isinstance(choice := self._embeddings_choice, ModelName):
+            choice = LocalEmbeddings(
+                load_encoder("SentenceTransformer", choice.name or default, choice.device, choice.dtype)
+            )
+        return Embedder(choice, self.cache)
+
+    def _is_off(self, choice: object) -> bool:
+        """An app that scores on a server holds no weights that it did not name."""
+        is_served = getattr(self._scorer_choice, "base_url", None) is not None
+        return choice is False or (is_served and _is_default(choice))
 
     def _load_reader(self) -> Reader:
         choice = self._llm_choice

@@ -23,12 +23,16 @@ class Settings(BaseModel):
     max_hops: int = Field(default=4, ge=1, le=9, description="The longest chain of sub-questions that is resolved.")
     decompose_sentences: bool = Field(default=False, description="Split each scored sentence into atomic ones.")
 
+    passages: bool = Field(default=True, description="Search, rerank and read whole passages, not lone sentences.")
+    ranked_documents: bool = Field(default=False, description="The documents are in a retriever's order, best first.")
     titles: bool = Field(default=True, description="Give each sentence its title and headings.")
     template: Template = Field(default="passage", description="The text around a scored pair.")
-    shortlist: int | None = Field(default=300, ge=1, description="The most sentences scored for a sub-question.")
+    shortlist: int | None = Field(default=120, ge=1, description="The most sentences scored for a sub-question.")
     random_gains: bool = Field(default=False, description="Select by random values in place of gains.")
 
-    selection: Literal["linked", "gain"] = Field(default="linked", description="Follow links, or rank by gain alone.")
+    selection: Literal["linked", "gain"] = Field(
+        default="linked", description="Weigh every signal, or rank by gain alone."
+    )
     top_percent: float = Field(default=7, gt=0, le=100, description="Each sub-question's share of scored sentences.")
     min_evidence: int = Field(default=8, ge=1, description="The floor under top_percent.")
     evidence_count: int | None = Field(default=None, ge=1, description="This many sentences; overrides top_percent.")
@@ -90,6 +94,7 @@ PRESETS = {
         decompose_question=True,
         max_hops=1,
         decompose_sentences=True,
+        passages=False,
         titles=False,
         template="paper",
         shortlist=None,

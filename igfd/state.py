@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from operator import add
-from typing import Annotated, Any, NotRequired
+from typing import Annotated, Any, NotRequired, cast
 
 from langchain_core.documents import Document
 from langgraph.channels import EphemeralValue
@@ -49,31 +49,34 @@ class Workings(TypedDict):
     """How a result came about. The adapters, the page and evaluations ask for it beside the result."""
 
     asked: str  # the question as it stands alone
+    run_settings: dict[str, Any]
     sentences: list[Sentence]
     scores: list[list[Scored]]  # for each sub-question
     ranking: list[int]  # the scored sentences, best first
+    selected: int  # how many of those became evidence
+    shown: list[int]  # the sentences that the reader is given
     reading: Reading
 
 
 class State(Input, Result, Workings):
     history: list[tuple[str, str]]  # each recent message's role and text, until the question is rewritten
-    run_settings: dict[str, Any]
+    retrieval_ranks: list[int | None]  # each source's place in a retriever's results, if it has one
     plan: list[str]  # the question's steps, in which #1 is the first one's answer
     hop_answers: dict[str, str]  # by sub-question
     hop: int
     atoms: list[list[str]]  # for each sentence, if they were decomposed
-    selected: int  # how many of the ranking became evidence
     ballots: Annotated[list[str | None], add]
     drawn: int  # samples asked for, failed ones too
 
 
 def new_run(question: str, settings: Settings, sources: list[Document], sentences: list[Sentence]) -> Update:
     """Sets every key, so that nothing of a thread's last run is left."""
-    lists = ("history", "plan", "atoms", "scores", "ranking", "evidence", "votes")
+    lists = ("history", "plan", "atoms", "scores", "ranking", "shown", "evidence", "votes")
     return {name: [] for name in lists} | {
         "asked": question,
         "sources": sources,
         "sentences": sentences,
+        "retrieval_ranks": [rank if settings.ranked_documents else None for rank in range(len(sources))],
         "run_settings": settings.model_dump(),
         "sub_questions": [question],
         "hop_answers": {},
@@ -87,6 +90,17 @@ def new_run(question: str, settings: Settings, sources: list[Document], sentence
         "status": "not_found",
         "usage": Overwrite({"steps": {}, "sentences": {"total": len(sentences), "scored": 0, "shown": 0}}),
     }
+
+
+def upgraded(state: State) -> State:
+    """Fills in what a checkpoint of 0.1.0 lacks. Its paragraphs serve as passages."""
+    if "run_settings" not in state or "passages" in state["run_settings"]:
+        return state
+    added: Any = {"lead": "", "opens_line": False, "copy_of": None}
+    sentences = [added | {"paragraph": sentence["passage"]} | sentence for sentence in state["sentences"]]
+    settings = {"passages": state["run_settings"]["template"] != "paper"} | state["run_settings"]
+    filled: Any = {"history": [], "shown": [], "retrieval_ranks": [None] * len(state["sources"])}
+    return cast(State, filled | state | {"sentences": sentences, "run_settings": settings})
 
 
 def spent(step: str, usage: StepUsage) -> Update:

@@ -3,7 +3,7 @@ from typing import Any
 
 from langchain_core.runnables import Runnable, RunnableConfig
 
-from igfd.adapters import UNSAVED
+from igfd.adapters import ADAPTED
 from igfd.graph.compiled import Graph
 from igfd.graph.factory import create_graph
 from igfd.records import NO_ANSWER
@@ -18,7 +18,7 @@ def create_answer_chain(
 
     `options` are those of `create_graph`.
     """
-    return AnswerChain(create_graph(llm, scorer, **UNSAVED | options), whole_result)
+    return AnswerChain(create_graph(llm, scorer, **ADAPTED | options), whole_result)
 
 
 def answer_text(result: Mapping[str, Any]) -> str:

@@ -1,26 +1,28 @@
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 from operator import itemgetter
-from typing import Any
+from typing import Any, cast
 
 from langchain_core.callbacks import Callbacks
 from langchain_core.documents import BaseDocumentCompressor, Document
 from pydantic import PrivateAttr
 
-from igfd.adapters import UNSAVED
+from igfd.adapters import ADAPTED
 from igfd.documents.words import one_line
 from igfd.graph.compiled import Graph, with_workings
 from igfd.graph.factory import create_evidence_graph
-from igfd.prompts.material import locate
+from igfd.nodes.causal_prompt import in_passages_of, shown_sentences
+from igfd.prompts.material import locate, section_lines
+from igfd.ranking.context import SMALL_READER_TOKENS, estimated_tokens
 from igfd.records import TITLE_SEPARATOR, Evidence, Sentence
 from igfd.roles import DEFAULT_SCORER
 from igfd.settings import Settings
-from igfd.state import Input
+from igfd.state import Input, State, settings_of
 
 
 class IGFDCompressor(BaseDocumentCompressor):
-    """Cuts documents down to their evidence. With no `llm` it generates nothing."""
+    """Cuts documents down to their evidence and the passages around it. With no `llm` it generates nothing."""
 
     _graph: Graph = PrivateAttr()
 
@@ -34,38 +36,51 @@ class IGFDCompressor(BaseDocumentCompressor):
         if llm is None and scorer is None:
             scorer = DEFAULT_SCORER  # or the paper's preset would load the reader to score with
         self._graph = with_workings(
-            create_evidence_graph(llm, scorer, preset=preset, **UNSAVED | settings | ungenerated)
+            create_evidence_graph(llm, scorer, preset=preset, **ADAPTED | settings | ungenerated)
         )
 
     def compress_documents(
         self, documents: Sequence[Document], query: str, callbacks: Callbacks = None
     ) -> list[Document]:
         inputs = Input(question=query, documents=[*documents])
-        return compressed(self._graph.invoke(inputs, {"callbacks": callbacks}))
+        return compressed(cast(State, self._graph.invoke(inputs, {"callbacks": callbacks})))
 
     async def acompress_documents(
         self, documents: Sequence[Document], query: str, callbacks: Callbacks = None
     ) -> list[Document]:
         inputs = Input(question=query, documents=[*documents])
-        return compressed(await self._graph.ainvoke(inputs, {"callbacks": callbacks}))
+        return compressed(cast(State, await self._graph.ainvoke(inputs, {"callbacks": callbacks})))
 
 
-def compressed(state: Mapping[str, Any]) -> list[Document]:
-    """A document for each source that has evidence, best first, with the kept sentences in order."""
+def compressed(state: State) -> list[Document]:
+    """A document for each source that has evidence, best first, with the evidence inside its passages."""
+    settings, sentences = settings_of(state), state["sentences"]
     by_source: dict[int, list[Evidence]] = defaultdict(list)
     for item in state["evidence"]:
         by_source[item["document"]].append(item)
-    return [_document(sorted(items, key=itemgetter("start")), state["sentences"]) for items in by_source.values()]
+    shown = shown_sentences(state, estimated_tokens, settings.context_tokens, SMALL_READER_TOKENS)
+    kept = (
+        in_passages_of(state["evidence"], shown, sentences)
+        if settings.passages
+        else locate(state["evidence"], sentences)
+    )
+    return [
+        _document(
+            sorted(items, key=itemgetter("start")),
+            [index for index in kept if index is not None and sentences[index]["document"] == source],
+            sentences,
+        )
+        for source, items in by_source.items()
+    ]
 
 
-def _document(items: list[Evidence], sentences: Sequence[Sentence]) -> Document:
+def _document(items: list[Evidence], kept: list[int], sentences: Sequence[Sentence]) -> Document:
     metadata = items[0]["metadata"]
     own_title = one_line(str(metadata.get("title") or ""))
-    kept = [sentences[index] for index in locate(items, sentences) if index is not None]
     lines: list[str] = []
-    # Without its heading or its table's header, a sentence can lose its meaning.
-    for (title, header), run in groupby(kept, key=itemgetter("title", "header")):
+    # Without its heading, its lead-in or its table's header, a sentence can lose its meaning.
+    for title, run in groupby(sorted(kept), key=lambda index: sentences[index]["title"]):
         headings = TITLE_SEPARATOR.join(part for part in title.split(TITLE_SEPARATOR) if part != own_title)
-        lines += [*filter(None, (headings, header)), *(sentence["text"] for sentence in run)]
+        lines += [*filter(None, [headings]), *section_lines(list(run), sentences, titles=True)]
     spans = [{"start": item["start"], "end": item["end"], "gain": item["gain"]} for item in items]
     return Document("\n".join(lines), id=items[0]["id"], metadata=metadata | {"igfd_spans": spans})

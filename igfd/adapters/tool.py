@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 from langchain_core.tools import BaseTool, StructuredTool
 
-from igfd.adapters import UNSAVED
+from igfd.adapters import ADAPTED
 from igfd.adapters.chain import answer_text
 from igfd.graph.compiled import with_workings
 from igfd.graph.factory import create_graph
@@ -27,7 +27,7 @@ def create_tool(
     **options: Any,
 ) -> BaseTool:
     """A tool for agents. Its message holds the answer and the evidence, and its artifact the whole result."""
-    graph = with_workings(create_graph(llm, scorer, retriever=retriever, **UNSAVED | options))
+    graph = with_workings(create_graph(llm, scorer, retriever=retriever, **ADAPTED | options))
 
     def ask(question: Question) -> tuple[str, Mapping[str, Any]]:
         return _reply(graph.invoke({"question": question}))

@@ -1,4 +1,4 @@
-"""DeCoT and the two papers' baselines. They read the whole context, and share IGFD's reader, parser and sampling."""
+"""DeCoT, the two papers' baselines and `rag`. They share IGFD's reader, parser and sampling."""
 
 from igfd.baselines.baseline import Baseline
 from igfd.baselines.cad import CAD
@@ -8,8 +8,10 @@ from igfd.baselines.cfdp import CFDP
 from igfd.baselines.cot import COT, COT_NO_CONTEXT, COT_SC
 from igfd.baselines.decot import DECOT
 from igfd.baselines.post_edit import POST_EDIT
+from igfd.baselines.rag import RAG
 
 BASELINES: dict[str, Baseline] = {
+    "rag": RAG,
     "decot": DECOT,
     "cot-no-context": COT_NO_CONTEXT,
     "cot": COT,

@@ -31,6 +31,7 @@ class Baseline:
     reads: Set[str] = READING  # These settings may vary, and its other defaults define it.
     defaults: Mapping[str, Any] = field(default_factory=dict)  # They outrank the preset.
     other_roles: Callable[[Models], Sequence[Role]] = lambda _: ()  # Every baseline has a reader.
+    evidence_wiring: Callable[[Models, Settings], Builder] | None = None  # if it selects evidence
 
 
 class WithEntities(Result):
@@ -86,7 +87,7 @@ def in_sequence(
             graph.add_conditional_edges(node.__name__, Node(has_a_valid_chain), {True: following.__name__, False: END})
         else:
             graph.add_edge(node.__name__, following.__name__)
-    return graph.add_edge(nodes[-1].__name__, END) if nodes else graph
+    return graph
 
 
 def has_a_valid_chain(state: BaselineState) -> bool:

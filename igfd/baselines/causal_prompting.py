@@ -17,10 +17,10 @@ def wiring(models: Models, settings: Settings) -> Builder:
 
 
 def improve(state: BaselineState, models: Models) -> Update:
-    settings, embed = settings_of(state), models.embedder
+    settings, embed = settings_of(state), models.chain_embedder
     known = settings.demonstrations or DEMONSTRATIONS
     drafts = [state["valid"][place]["text"] for place, _ in state["centres"]]
-    mistakes = embed.memoized(tuple(each.wrong for each in known))
+    mistakes = embed([each.wrong for each in known])
     # The likest stands last, nearest to the task.
     likest = (embed(drafts) @ mistakes.T).argsort()[:, -SHOWN_DEMONSTRATIONS:]
     prompts = [
@@ -38,4 +38,4 @@ def improve(state: BaselineState, models: Models) -> Update:
     } | spent("improve", usage)
 
 
-CAUSAL_PROMPTING = Baseline(wiring, CLUSTERING | {"demonstrations"}, DEFAULTS, lambda _: ["embedder"])
+CAUSAL_PROMPTING = Baseline(wiring, CLUSTERING | {"demonstrations"}, DEFAULTS, lambda _: ["chain_embedder"])

@@ -37,7 +37,7 @@ def find_entities(state: BaselineState, models: Models) -> Update:
 
 
 def intervene(state: BaselineState, models: Models) -> Update:
-    settings, valid, embed = settings_of(state), state["valid"], models.embedder
+    settings, valid, embed = settings_of(state), state["valid"], models.chain_embedder
     swaps = [(entity["entity"], entity["replacements"][0]) for entity in state["entities"]]
     chances = subset_chances(len(swaps))
     subsets = [dict(swaps[rank] for rank in subset) for subset in chances]
@@ -75,4 +75,4 @@ def changed_count(answer: str | None, others: Sequence[str | None], cosines: np.
     return sum(ballot_key(other) != ballot_key(answer) for other in near)
 
 
-CFDP = Baseline(wiring, CLUSTERING | {"entities", "similarity"}, DEFAULTS, lambda _: ["embedder"])
+CFDP = Baseline(wiring, CLUSTERING | {"entities", "similarity"}, DEFAULTS, lambda _: ["chain_embedder"])

@@ -25,7 +25,7 @@ def around_clusters(models: Models, settings: Settings, *nodes: NodeFunction, re
 
 
 def cluster(state: BaselineState, models: Models) -> Update:
-    vectors = models.embedder([chain["text"] for chain in state["valid"]])
+    vectors = models.chain_embedder([chain["text"] for chain in state["valid"]])
     return {"centres": cluster_centres(vectors, settings_of(state).clusters)}
 
 

@@ -122,7 +122,6 @@ def evaluate(
             baseline=baseline,
             concurrency=concurrency,
             on_progress=on_progress,
-            embeddings=options.embeddings,
             **options.graph_arguments(),
         )
     if as_json:

@@ -20,11 +20,12 @@ MODEL_OPTIONS = {
     "base_url": "An OpenAI-compatible server that has the model named by --llm.",
     "scorer": "The scorer: a Hugging Face name or folder.",
     "scorer_url": "A vLLM or SGLang server that has the model named by --scorer.",
-    "embeddings": "For causal-prompting and cfdp: a sentence-transformers name or folder.",
+    "embeddings": "The embeddings: a sentence-transformers name or folder, or none.",
+    "reranker": "The reranker: a cross-encoder's name or folder, or none.",
     "device": "For local models: cpu, cuda, cuda:1, mps, or auto for several GPUs.",
     "dtype": "For local models: float32, bfloat16 or float16.",
     "quantize": "For local models: 8bit or 4bit.",
-    "cache": "A folder that keeps scores and decompositions between runs.",
+    "cache": "A folder that keeps the models' outputs between runs.",
 }
 READER_OPTIONS = ("llm", "base_url", "device", "dtype", "quantize")
 
@@ -38,6 +39,7 @@ class Options:
     scorer: str | None
     scorer_url: str | None
     embeddings: str | None
+    reranker: str | None
     device: str | None
     dtype: str | None
     quantize: str | None
@@ -51,6 +53,8 @@ class Options:
         return self.settings | {
             "llm": ModelName(self.llm, self.base_url, **loading),
             "scorer": ModelName(self.scorer, self.scorer_url, **loading),
+            "embeddings": self.embeddings != "none" and ModelName(self.embeddings, **loading),
+            "reranker": self.reranker != "none" and ModelName(self.reranker, **loading),
             "preset": self.preset,
             "cache": self.cache and Path(self.cache),
         }

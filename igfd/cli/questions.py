@@ -10,7 +10,7 @@ import typer
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn, track
 
 import igfd
-from igfd.cli.options import MODEL_OPTIONS, Options, with_options
+from igfd.cli.options import Options, with_options
 from igfd.cli.terminal import err, print_answer, print_evidence
 from igfd.settings import EVIDENCE_SETTINGS
 
@@ -41,11 +41,11 @@ def ask(
     method: Annotated[str, typer.Option(help="igfd, decot or a baseline such as cot-sc.")] = "igfd",
 ) -> None:
     """The answer, its votes and its evidence."""
-    create = partial(igfd.create_graph, method=method, embeddings=options.embeddings)
+    create = partial(igfd.create_graph, method=method)
     _show(_run(create, question, paths, options, html), as_json, html, print_answer, print_evidence)
 
 
-@with_options([name for name in MODEL_OPTIONS if name != "embeddings"], EVIDENCE_SETTINGS)
+@with_options(settings=EVIDENCE_SETTINGS)
 def evidence(question: Question, paths: Paths, options: Options, as_json: AsJson = False, html: Html = None) -> None:
     """The evidence alone."""
     _show(_run(igfd.create_evidence_graph, question, paths, options, html), as_json, html, print_evidence)

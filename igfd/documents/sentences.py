@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
+from typing import NamedTuple
 
 import sentencex
 from langchain_core.documents import Document
 
-from igfd.documents.blocks import ITEM, Block, find_blocks
+from igfd.documents.blocks import ITEM, TERM_LEVEL, Block, find_blocks
+from igfd.documents.leads import Leads
 from igfd.documents.memo import memoized
+from igfd.documents.passages import mark_copies, number_passages
 from igfd.documents.words import one_line
 from igfd.records import TITLE_SEPARATOR, Sentence
 
@@ -23,57 +26,97 @@ CLOSING_MARKS = re.compile(r"(?<=[.!?])(?:[*_]{1,3}|\[\^\w{1,8}\])+(?= )")  # of
 CUTS = [re.compile(pattern) for pattern in (r"[.!?]\W?\s|[。！？]", r"[;:,]\s|[；，、]", r"\s")]
 
 
+class Source(NamedTuple):
+    """All of a document that its sentences depend on."""
+
+    text: str
+    title: str
+    details: str
+    continues: bool  # It is the page after the document before it, whose headings still stand.
+
+
 def split_documents(documents: Sequence[Document], shown_fields: Sequence[str] = ()) -> list[Sentence]:
-    def parts(document: Document) -> tuple[str, str, str]:
-        metadata = document.metadata
-        shown = (f"{name}: {metadata[name]}" for name in shown_fields if metadata.get(name) not in (None, ""))
-        return document.page_content, str(metadata.get("title") or ""), "; ".join(shown)
-
-    return list(_split(tuple(map(parts, documents))))
+    return appended([], documents, 0, shown_fields)
 
 
-def appended(sentences: Sequence[Sentence], documents: int, new: Sequence[Sentence]) -> list[Sentence]:
-    """The sentences of so many documents, then those of others that were split apart from them."""
-    passages = sentences[-1]["passage"] + 1 if sentences else 0
-    moved = (each | {"document": each["document"] + documents, "passage": each["passage"] + passages} for each in new)
-    return [*sentences, *moved]
+def appended(
+    sentences: Sequence[Sentence], documents: Sequence[Document], first: int, shown_fields: Sequence[str]
+) -> list[Sentence]:
+    """The given sentences, and then those of the documents from `first` on."""
+    added = documents[first:]
+    sources = (_source(each, before, shown_fields) for before, each in zip([None, *added], added, strict=False))
+    paragraphs, passages = (sentences[-1]["paragraph"] + 1, sentences[-1]["passage"] + 1) if sentences else (0, 0)
+    moved = (
+        each
+        | {
+            "document": each["document"] + first,
+            "paragraph": each["paragraph"] + paragraphs,
+            "passage": each["passage"] + passages,
+        }
+        for each in _split(tuple(sources))
+    )
+    joined = [*sentences, *moved]
+    mark_copies(joined, documents, len(sentences))
+    return joined
+
+
+def _source(document: Document, before: Document | None, shown_fields: Sequence[str]) -> Source:
+    metadata, earlier = document.metadata, before.metadata if before else {}
+    shown = (f"{name}: {metadata[name]}" for name in shown_fields if metadata.get(name) not in (None, ""))
+    is_next_page = isinstance(page := earlier.get("page"), int) and metadata.get("page") == page + 1
+    continues = is_next_page and metadata.get("source") == earlier.get("source")
+    return Source(document.page_content, str(metadata.get("title") or ""), "; ".join(shown), continues)
 
 
 @memoized
-def _split(documents: tuple[tuple[str, str, str], ...]) -> list[Sentence]:
+def _split(sources: tuple[Source, ...]) -> list[Sentence]:
     sentences: list[Sentence] = []
-    passage = -1
-    for number, (content, own_title, shown) in enumerate(documents):
-        text = content.replace("\ufeff", " ")
-        # Spaces for line breaks and for what the splitter cannot encode, so that offsets hold.
+    headings: dict[int, str] = {}  # by level
+    paragraph = -1
+    for number, source in enumerate(sources):
+        text = source.text.replace("\ufeff", " ")
+        # Line breaks, and what the splitter cannot encode, become spaces, so that offsets hold.
         flat = NOT_TEXT.sub(" ", text)
-        headings = {0: _label(own_title)}  # by level
-        details, header = _label(shown), ""
+        headings = (headings if source.continues else {}) | {0: _label(source.title)}
+        details, header, leads = _label(source.details), "", Leads()
         blocks = find_blocks(text)
         for block, following in zip_longest(blocks, blocks[1:]):
-            passage += block.opens_passage
-            if block.kind == "heading":
-                headings = {level: heading for level, heading in headings.items() if level < block.level}
-                headings[block.level] = _label(re.sub(r"^#+ | #+$", "", flat[block.start : block.end]))
-            elif block.kind == "header":
-                header = _label(flat[block.start : block.end])
+            spans = [piece for span in _sentence_spans(flat, block) for piece in _fitted(flat, *span)]
+            if not (texts := [one_line(text[start:end]) for start, end in spans]):
+                continue
+            headings = _headings_over(block, flat, headings)
             title = TITLE_SEPARATOR.join(dict.fromkeys(filter(None, headings.values())))
+            header = _label(flat[block.start : block.end]) if block.kind == "header" else header
+            introductions = leads.of(block, texts)
+            paragraph += block.opens_paragraph and not leads.continues_list
             sentences += (
                 Sentence(
                     document=number,
                     start=start,
                     end=end,
-                    text=one_line(text[start:end]),
+                    text=words,
                     title=title,
                     details=details,
+                    lead="" if words in lead else lead,
                     header=header if block.kind == "row" else "",
-                    passage=passage,
+                    paragraph=paragraph,
+                    passage=0,
+                    opens_line=start == spans[0][0],
                     is_label=_labels(block, following),
+                    copy_of=None,
                 )
-                for span in _sentence_spans(flat, block)
-                for start, end in _fitted(flat, *span)
+                for (start, end), words, lead in zip(spans, texts, introductions, strict=True)
             )
+    number_passages(sentences)
     return sentences
+
+
+def _headings_over(block: Block, flat: str, headings: dict[int, str]) -> dict[int, str]:
+    """A heading stands until the next of its level, and a term until its definition ends."""
+    is_heading, term_level = block.kind == "heading", TERM_LEVEL + block.definitions
+    level = block.level if is_heading and block.level < TERM_LEVEL else term_level
+    above = {each: heading for each, heading in headings.items() if each < level}
+    return above | {level: _label(re.sub(r"^#+ | #+$", "", flat[block.start : block.end]))} if is_heading else above
 
 
 def _labels(block: Block, following: Block | None) -> bool:
@@ -81,7 +124,7 @@ def _labels(block: Block, following: Block | None) -> bool:
     if following is None or block.end - block.start > MAX_LABEL_CHARACTERS:
         return False
     if block.kind == "heading":
-        return following.kind != "heading" or following.level > block.level
+        return following.kind != "heading" or following.level > block.level or following.definitions > block.definitions
     return block.kind == "header" and following.kind == "row"
 
 

@@ -1,11 +1,16 @@
 """The words of a text, for matching in any script."""
 
 import re
+from functools import lru_cache
+
+from Stemmer import Stemmer
 
 UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 INDIC = r"\u0900-\u0963\u0966-\u0dff"  # whose vowel signs are not \w
 WORD = re.compile(rf"([{UNSPACED}]+)|((?:[^\W{UNSPACED}_]|[{INDIC}])+)")
 STEM_LETTERS = 6
+TERM_LETTERS = 8
+TERM_LETTERS_BEYOND_ASCII = 5
 SURROGATES = re.compile(r"[\ud800-\udfff]")
 
 
@@ -34,3 +39,17 @@ def stems(text: str) -> set[str]:
 
 def names(text: str) -> set[str]:
     return stems(" ".join(name_words(text)))
+
+
+def terms(text: str) -> list[str]:
+    """The words as an index holds them, so that "inventory" finds "inventories"."""
+    return list(map(_term, words(text)))
+
+
+@lru_cache(200_000)
+def _term(word: str) -> str:
+    """Snowball's English stem, cut short to join the forms of other languages too, whose stemmers need the language."""
+    if not word.isascii():
+        return word[:TERM_LETTERS_BEYOND_ASCII] if not any(map(str.isdigit, word)) else word
+    # A stemmer is not safe from several threads.
+    return str(Stemmer("english", 0).stemWord(word))[:TERM_LETTERS] if word.isalpha() else word

@@ -42,6 +42,7 @@ def evaluate(
     llm: object = None,
     scorer: object = None,
     embeddings: object = None,
+    reranker: object = None,
     preset: str = "default",
     cache: Folder | None = None,
     evidence_only: bool = False,
@@ -79,12 +80,19 @@ def evaluate(
         cache = cache or (folder.path / "cache" if sweep else None)
         jobs = [job for each, method in product(sets, planned) if (job := Job.left(folder, each, method)).examples]
         needed = dict.fromkeys(job.method for job in jobs)
-        systems = {method: load_system(method, llm, scorer, embeddings, cache, evidence_only) for method in needed}
+        choices = {"llm": llm, "scorer": scorer, "embeddings": embeddings, "reranker": reranker}
+        systems = {method: load_system(method, choices, cache, evidence_only) for method in needed}
         models = {
             method.label: {role: without_addresses(name) for role, name in system.models.items()}
             for method, system in systems.items()
         }
         folder.claim(description | {"models": models})
+        for job in jobs:
+            if folder.is_from_an_earlier_release(job.method.label) and len(job.examples) < len(job.data.examples):
+                warnings.warn(
+                    f"An earlier release began {job.method.label} on {job.data.name}, so its row mixes the two.",
+                    stacklevel=2,
+                )
         run_jobs(jobs, systems, folder, concurrency, partial(without_secrets, llm=llm), on_progress)
         sizes, rows = sorted(set(sizes)), []
         for each in sets:

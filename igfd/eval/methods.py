@@ -12,7 +12,7 @@ from igfd.settings import Settings, settings_for, unknown
 Choice = str | tuple[str, Mapping[str, Any]]  # a name, or a name and settings of its own
 Sweep = tuple[str, Sequence[Any]]  # a setting and its values
 
-SELECTORS = ("cross-encoder", "bm25", "random")
+SELECTORS = ("cross-encoder", "embeddings", "bm25", "random")
 # IGFD under other settings. Those of the paper are the rows of its Table 2.
 VARIANTS: dict[str, dict[str, Any]] = {
     "gain": {"selection": "gain"},
@@ -23,10 +23,10 @@ VARIANTS: dict[str, dict[str, Any]] = {
 }
 NAMES = dict.fromkeys([*METHODS, *VARIANTS, *SELECTORS])
 
-BASELINES_OWN = {setting for baseline in BASELINES.values() for setting in baseline.reads} - BASELINES["cot-sc"].reads
+BASELINES_OWN = {setting for baseline in BASELINES.values() for setting in baseline.reads} - BASELINES["rag"].reads
 
 USUAL_FOR_ANSWERS = ("cot", "igfd")
-USUAL_FOR_EVIDENCE = ("random", "bm25", "cross-encoder", "paper-no-decomposition", "gain", "igfd")
+USUAL_FOR_EVIDENCE = ("random", "bm25", "embeddings", "cross-encoder", "paper-no-decomposition", "gain", "rag", "igfd")
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Method:
 
     @property
     def ranks_sentences(self) -> bool:
-        return self.name == "igfd" or self.name in SELECTORS
+        return self.name in ("igfd", "rag") or self.name in SELECTORS
 
 
 def plan_methods(

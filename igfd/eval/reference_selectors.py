@@ -5,11 +5,16 @@ from collections.abc import Callable, Sequence
 
 from igfd.documents.sentences import split_documents
 from igfd.eval.examples import Example, Span, as_documents
+from igfd.models.embeddings import Embedder
 from igfd.prompts.material import presented
 from igfd.ranking.index import LexicalIndex
-from igfd.ranking.shortlist import distinct
 
 Relevance = Callable[[str, Sequence[str]], Sequence[float]]  # of each text to a question
+
+
+def distinct(texts: Sequence[str]) -> list[int]:
+    """Where each text first occurs."""
+    return sorted({text: index for index, text in reversed(list(enumerate(texts)))}.values())
 
 
 def ranked_spans(example: Example, relevance: Relevance) -> list[Span]:
@@ -28,3 +33,7 @@ def by_chance(seed: int | None, question: str, texts: Sequence[str]) -> list[flo
 
 def by_bm25(question: str, texts: Sequence[str]) -> list[float]:
     return list(LexicalIndex(texts).scores(question))
+
+
+def by_similarity(embedder: Embedder, question: str, texts: Sequence[str]) -> list[float]:
+    return list(embedder(texts) @ embedder.of_question(question))

@@ -124,7 +124,7 @@ def _selections(results: Mapping[Method, Lines]) -> dict[Method, dict[str, list[
             for id, line in lines.items()
         }
         for method, lines in results.items()
-        if method.name == "igfd"
+        if method.ranks_sentences and method.name not in SELECTORS
     }
     if not selections:
         return {}
@@ -138,13 +138,15 @@ def _selections(results: Mapping[Method, Lines]) -> dict[Method, dict[str, list[
 
 
 def _sizing_row(methods: Iterable[Method]) -> Method:
-    return [method for method in methods if method.name == "igfd"][-1]
+    return sorted(methods, key=lambda method: (method.name == "igfd", method.name == "rag"))[-1]
 
 
 def _evidence_scores(
     example: Example, line: Line, selection: Mapping[str, list[Span]] | None, sizes: Sequence[int]
 ) -> dict[str, float]:
     scores = evidence_scores(example, selection[example.id]) if selection else {}
+    if line.get("shown") is not None or ("error" in line and selection):
+        scores["shown"] = evidence_scores(example, [Span(*span) for span in line.get("shown", [])])["complete"]
     for size in sizes:
         scores |= {f"{name}@{size}": value for name, value in evidence_scores(example, _top(line, size)).items()}
     return scores
@@ -160,7 +162,7 @@ def _top(line: Line, size: int) -> list[Span]:
 
 
 def _score(values: Sequence[float], baseline: Sequence[float] | None) -> Score:
-    if baseline is None:
+    if baseline is None or len(baseline) != len(values):  # An earlier release's lines lack the later metrics.
         return Score(fmean(values), len(values))
     differences = [value - other for value, other in zip(values, baseline, strict=True)]
     return Score(fmean(values), len(values), fmean(differences), paired_interval(differences))

@@ -12,6 +12,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from igfd.settings import Settings
+
 FORMAT = 1
 OWN_FILES = ("results", "table.md", "table.json", "cost.png", "sweep.png")
 GROWING = ("data", "methods", "models")  # a later command may add entries to these
@@ -38,6 +40,12 @@ class RunFolder:
         for key, old in self.manifest.items():
             new = merged.get(key, old)
             if key in GROWING:
+                # An earlier release had other defaults and fewer roles. What was asked of it is compared elsewhere.
+                new = {
+                    name: entry
+                    for name, entry in new.items()
+                    if name not in old or not self.is_from_an_earlier_release(name)
+                }
                 old, new = new | old, old | new
             merged[key] = new
             if difference := next(_differences(key, old, new), None):
@@ -45,6 +53,10 @@ class RunFolder:
                     f"{self.path} holds a run with other settings: {difference}. Repeat them, or give a new folder."
                 )
         return {"format": FORMAT, **merged}
+
+    def is_from_an_earlier_release(self, method: str) -> bool:
+        settings = self.manifest.get("methods", {}).get(method)
+        return settings is not None and not settings.keys() >= Settings.model_fields.keys()
 
     def claim(self, description: Mapping[str, Any]) -> None:
         manifest = self.check(description)

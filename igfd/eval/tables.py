@@ -108,6 +108,8 @@ def _evidence_tables(report: Report, rows: Sequence[Row]) -> list[Table]:
             columns = {} if at else {"Sentences": lambda row: _number(row.sentences)}
             columns |= {heading: _value(key + at) for key, heading in headings.items()}
             columns["Complete diff."] = _difference(f"complete{at}")
+            if not at:
+                columns |= {"Shown": _value("shown"), "Shown diff.": _difference("shown")}
             n = measured[0].scores[f"complete{at}"].n
             found.append(_table(f"{rows[0].data}: evidence {title}, n = {n}", measured, columns))
     return found
@@ -137,8 +139,9 @@ def _value(key: str) -> Callable[[Row], str]:
 
 def _difference(key: str) -> Callable[[Row], str]:
     def cell(row: Row) -> str:
-        score = row.scores[key]
-        return f"{score.difference:+.1f} ({score.interval[0]:+.1f}, {score.interval[1]:+.1f})" if score.interval else ""
+        if not ((score := row.scores.get(key)) and score.interval):
+            return ""
+        return f"{score.difference:+.1f} ({score.interval[0]:+.1f}, {score.interval[1]:+.1f})"
 
     return cell
 

@@ -1,8 +1,9 @@
 """Builds graphs."""
 
 import os
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
+from langchain_core.cross_encoders import BaseCrossEncoder
 from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import BaseChatModel
 from langgraph.types import Checkpointer
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
 
 Folder = str | os.PathLike[str]
 
-EVIDENCE_ONLY = "igfd_evidence"
 METHODS = dict.fromkeys(["igfd", *BASELINES])
 
 
@@ -32,21 +32,28 @@ def create_graph(
     retriever: Retriever | None = None,
     checkpointer: Checkpointer = None,
     cache: Folder | None = None,
-    embeddings: Embeddings | str | None = None,
+    embeddings: Embeddings | str | Literal[False] | None = None,
+    reranker: BaseCrossEncoder | str | Literal[False] | None = None,
     **settings: Any,
 ) -> Graph:
     """A graph that takes `{"question", "documents"}` and gives the answer, its votes and its evidence.
 
     `llm` is a chat model, "openai:NAME", or a Hugging Face name or folder, and `scorer` is a `Scorer` or such
-    a name. Both default to local models. `cache` is a folder that keeps scores and decompositions.
-    `embeddings` is for the baselines that cluster chains.
+    a name. `embeddings` and `reranker` are LangChain objects or sentence-transformers names, and False turns one
+    off. All four default to local models. `cache` is a folder that keeps the models' outputs.
     """
     if method not in METHODS:
         raise ValueError(unknown("method", method, METHODS))
     baseline = BASELINES.get(method)
     chosen = settings_for(preset, {**baseline.defaults, **settings} if baseline else settings)
     models = Models(
-        llm, scorer, embeddings=embeddings, retriever=retriever, cache=cache, reader_scores=preset == "paper"
+        llm,
+        scorer,
+        embeddings=embeddings,
+        reranker=reranker,
+        retriever=retriever,
+        cache=cache,
+        reader_scores=preset == "paper",
     )
     return build_graph(method, models, chosen, checkpointer)
 
@@ -59,23 +66,41 @@ def create_evidence_graph(
     retriever: Retriever | None = None,
     checkpointer: Checkpointer = None,
     cache: Folder | None = None,
+    embeddings: Embeddings | str | Literal[False] | None = None,
+    reranker: BaseCrossEncoder | str | Literal[False] | None = None,
     **settings: Any,
 ) -> Graph:
     """The graph of `create_graph` up to `select`: it gives the evidence, and no answer."""
-    models = Models(llm, scorer, retriever=retriever, cache=cache, reader_scores=preset == "paper")
-    return build_graph(EVIDENCE_ONLY, models, settings_for(preset, settings), checkpointer)
+    models = Models(
+        llm,
+        scorer,
+        embeddings=embeddings,
+        reranker=reranker,
+        retriever=retriever,
+        cache=cache,
+        reader_scores=preset == "paper",
+    )
+    return build_graph("igfd", models, settings_for(preset, settings), checkpointer, answers=False)
 
 
-def build_graph(method: str, models: Models, settings: Settings, checkpointer: Checkpointer = None) -> Graph:
-    models.load_named(roles_of(method, models, settings))
-    wiring = BASELINES[method].wiring if method in BASELINES else igfd_wiring if method == "igfd" else evidence_wiring
-    return compiled(wiring(models, settings), checkpointer, method)
+def build_graph(
+    method: str, models: Models, settings: Settings, checkpointer: Checkpointer = None, answers: bool = True
+) -> Graph:
+    """Without `answers`, the graph stops at the evidence."""
+    models.load_named(roles_of(method, models, settings, answers))
+    if baseline := BASELINES.get(method):
+        wiring = (not answers and baseline.evidence_wiring) or baseline.wiring
+    else:
+        wiring = igfd_wiring if answers else evidence_wiring
+    return compiled(wiring(models, settings), checkpointer, method if answers else f"{method}_evidence")
 
 
-def roles_of(method: str, models: Models, settings: Settings) -> list[Role]:
+def roles_of(method: str, models: Models, settings: Settings, answers: bool) -> list[Role]:
     """The models that a method needs under these settings."""
     if method in BASELINES:
-        return ["reader", *BASELINES[method].other_roles(models)]
+        reader: list[Role] = ["reader"] if answers else []
+        return [*reader, *BASELINES[method].other_roles(models)]
     decomposes = settings.decompose_sentences or settings.decomposes_question(bool(models.retriever))
-    needs: dict[Role, bool] = {"reader": method != EVIDENCE_ONLY or decomposes, "scorer": not settings.random_gains}
+    needs: dict[Role, bool] = {"reader": answers or decomposes, "scorer": not settings.random_gains}
+    needs["embedder"] = needs["reranker"] = needs["scorer"] and settings.passages
     return [role for role, is_needed in needs.items() if is_needed]

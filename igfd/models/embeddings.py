@@ -1,34 +1,76 @@
-"""Sentence vectors, for the baselines that cluster chains."""
+"""Unit vectors of texts, from any LangChain `Embeddings` or a sentence-transformers model."""
 
 import threading
 from collections.abc import Sequence
-from functools import lru_cache
+from itertools import islice
 
 import numpy as np
+from cachetools import LRUCache
 from langchain_core.embeddings import Embeddings
 
-from igfd.extras import require
+from igfd.cancellation import stop_if_cancelled
+from igfd.models.cache import Cache
+from igfd.models.encoders import Encoder
 
-DEFAULT_EMBEDDINGS = "sentence-transformers/all-MiniLM-L6-v2"
+KEPT_VECTORS = 50_000
+TEXTS_PER_CALL = 256  # A cancelled call stops between two of these.
+
+
+class LocalEmbeddings(Embeddings):
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder, self.model_name = encoder, encoder.identity
+
+    def embed_documents(self, texts: list[str]) -> list[list[float]]:
+        return self._encoder.run("encode_document", texts)
+
+    def embed_query(self, text: str) -> list[float]:
+        return list(self._encoder.run("encode_query", [text])[0])
 
 
 class Embedder:
-    def __init__(self, embeddings: Embeddings | str | None) -> None:
-        if isinstance(embeddings, str | None):
-            require("sentence_transformers", "baselines")
-            from langchain_huggingface import HuggingFaceEmbeddings
+    """It keeps recent vectors in memory, and all of them in a cache on disk if there is one."""
 
-            embeddings = HuggingFaceEmbeddings(model=embeddings or DEFAULT_EMBEDDINGS)
+    def __init__(self, embeddings: Embeddings, cache: Cache | None = None) -> None:
         if not isinstance(embeddings, Embeddings):
-            raise TypeError(f"embeddings must be LangChain's Embeddings or a name, not {type(embeddings).__name__}.")
+            raise TypeError(
+                f"embeddings must be LangChain's Embeddings, a name or False, not {type(embeddings).__name__}."
+            )
         self.embeddings = embeddings
         names = (getattr(embeddings, name, None) for name in ("model_name", "model"))
-        self.identity = next((name for name in names if isinstance(name, str)), type(embeddings).__name__)
-        self._lock = threading.Lock()  # a fast tokenizer is not safe from several threads
-        self.memoized = lru_cache(2)(self.__call__)  # for texts that every question needs
+        name = next((name for name in names if isinstance(name, str)), None)
+        self.identity = name or type(embeddings).__name__
+        # Without a name, one model's vectors could be taken for another's.
+        self._cache = cache if name and cache and cache.is_on_disk else None
+        self._maker = [type(embeddings).__name__, name, getattr(embeddings, "dimensions", None)]
+        self._recent = LRUCache[str, np.ndarray](KEPT_VECTORS)
+        self._lock = threading.Lock()  # A fast tokenizer is not safe from several threads.
 
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
-        """A unit vector for each text."""
         with self._lock:
-            vectors = np.array(self.embeddings.embed_documents(list(texts)), dtype=float)
-        return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12))
+            vectors = {text: self._recent.get(text) for text in texts}
+            # Sorting makes the rounding independent of the texts' order, and keeps padding low.
+            missing = iter(
+                sorted((text for text, vector in vectors.items() if vector is None), key=lambda t: (len(t), t))
+            )
+            while batch := list(islice(missing, TEXTS_PER_CALL)):
+                stop_if_cancelled()
+                embed = self.embeddings.embed_documents
+                new = dict(
+                    zip(
+                        batch,
+                        unit(self._cache.fetch(self._maker, batch, embed)[0] if self._cache else embed(batch)),
+                        strict=True,
+                    )
+                )
+                self._recent.update(new)
+                vectors |= new
+        return np.array([vectors[text] for text in texts])
+
+    def of_question(self, question: str) -> np.ndarray:
+        with self._lock:
+            return unit(self.embeddings.embed_query(question))
+
+
+def unit(vectors: object) -> np.ndarray:
+    array = np.asarray(vectors, dtype=np.float32)
+    return np.asarray(array / np.maximum(np.linalg.norm(array, axis=-1, keepdims=True), 1e-12))

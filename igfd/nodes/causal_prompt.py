@@ -1,16 +1,19 @@
-"""Sets the evidence apart as main material, and fills the room that is left with other sentences."""
+"""Sets the evidence apart as main material, inside its passages, and fills the room that is left with others."""
 
+import math
+from collections.abc import Sequence
 from typing import Literal
 
+from igfd.documents.words import one_line
 from igfd.models.reader import Reader
 from igfd.prompts.long_answers import asks_for_prose
-from igfd.prompts.material import identities, passages, presented_evidence, within_budget
+from igfd.prompts.material import locate, paragraphs, passages, presented_evidence
 from igfd.prompts.reading import Reading
+from igfd.ranking.context import LARGE_READER_TOKENS, SMALL_READER_TOKENS, Context, CountTokens, around
+from igfd.records import Evidence, Sentence
 from igfd.roles import Models
 from igfd.state import State, Update, settings_of
 
-SMALL_READER_TOKENS = 200
-ASSUMED_WINDOW = 32_000  # for a server that does not tell its own
 RESERVED_TOKENS = 1600  # of the window, for the rules, the examples and the reply
 
 
@@ -19,29 +22,65 @@ def causal_prompt(state: State, models: Models) -> Update:
 
 
 def reading_within(state: State, reader: Reader, context_tokens: int | Literal["auto"] | None) -> Update:
-    settings, sentences, ranking = settings_of(state), state["sentences"], state["ranking"]
-    style, titles = settings.answer_style, settings.titles
+    settings, evidence = settings_of(state), state["evidence"]
+    places = locate(evidence, state["sentences"])
+    sentences = list(state["sentences"])
+    for item, place in zip(evidence, places, strict=True):
+        if place is not None:  # A person may have changed its words while the run was paused.
+            sentences[place] = sentences[place] | {"text": one_line(item["text"])}
+    added = [one_line(item["text"]) for item, place in zip(evidence, places, strict=True) if place is None]
+    shown = shown_sentences(state, reader.count_tokens, context_tokens, automatic_budget(state, reader))
+    style = settings.answer_style
     is_long = style == "long" or (style == "auto" and asks_for_prose(state["asked"]))
-    main = presented_evidence(state["evidence"], sentences, titles)
+    if not settings.passages:
+        main = presented_evidence(evidence, sentences, settings.titles)
+        others = paragraphs(set(shown).difference(places), sentences, settings.titles)
+    elif is_long:
+        main, others = (
+            presented_evidence(evidence, sentences, settings.titles),
+            passages(shown, sentences, settings.titles),
+        )
+    else:
+        held = in_passages_of(evidence, shown, sentences)
+        main = [*added, *passages(held, sentences, settings.titles)]
+        others = passages(set(shown) - held, sentences, settings.titles)
     reading = Reading(
         layout="long" if is_long else "causal",
         question=state["asked"],
         main=main,
-        supplementary=[],
+        supplementary=others,
         instructions=settings.instructions,
     )
-    # Evidence that a person struck out stays out, and so do its copies in overlapping chunks.
-    texts = identities(sentences, titles)
-    taken = {*main, *(texts[index] for index in ranking[: state["selected"]])}
-    others = [index for index in dict.fromkeys([*ranking, *range(len(sentences))]) if texts[index] not in taken]
-    if context_tokens is not None:
-        budget = _automatic_budget(reading, reader) if context_tokens == "auto" else context_tokens
-        others = within_budget(others, sentences, titles, budget, reader)
-    reading["supplementary"] = passages(others, sentences, titles)
-    return {"reading": reading, "usage": {"sentences": {"shown": len(main) + len(others)}}}
+    return {"reading": reading, "shown": shown, "usage": {"sentences": {"shown": len(shown) + len(added)}}}
 
 
-def _automatic_budget(reading: Reading, reader: Reader) -> int:
-    used = sum(reader.count_tokens([reading["question"], reading["instructions"], *reading["main"]]))
-    room = (reader.window or ASSUMED_WINDOW) - used - RESERVED_TOKENS
-    return min(room, SMALL_READER_TOKENS) if reader.is_small else room
+def shown_sentences(
+    state: State, count: CountTokens, context_tokens: int | Literal["auto"] | None, automatic: int
+) -> list[int]:
+    """The evidence, and what fits around it. Evidence that a person struck out stays out."""
+    sentences, ranking = state["sentences"], state["ranking"]
+    kept = [place for place in locate(state["evidence"], sentences) if place is not None]
+    context = Context(sentences, count, left_out=set(ranking[: state["selected"]]).difference(kept))
+    context.fill([kept], math.inf)
+    budget = (
+        math.inf
+        if context_tokens is None
+        else automatic
+        if context_tokens == "auto"
+        else context.tokens + context_tokens
+    )
+    lone = ([index] for index in [*ranking, *range(len(sentences))])
+    context.fill(around(ranking, sentences) if settings_of(state).passages else lone, budget)
+    return context.shown
+
+
+def automatic_budget(state: State, reader: Reader) -> int:
+    budget = SMALL_READER_TOKENS if reader.is_small else LARGE_READER_TOKENS
+    used = sum(reader.count_tokens([state["asked"], settings_of(state).instructions]))
+    return min(budget, reader.window - used - RESERVED_TOKENS) if reader.window else budget
+
+
+def in_passages_of(evidence: Sequence[Evidence], shown: Sequence[int], sentences: Sequence[Sentence]) -> set[int]:
+    held = [sentences[place] for place in locate(evidence, sentences) if place is not None]
+    own, wider = {each["passage"] for each in held}, {each["paragraph"] for each in held}
+    return {index for index in shown if sentences[index]["passage"] in own or sentences[index]["paragraph"] in wider}

@@ -7,9 +7,10 @@ from igfd.models.cached_replies import cached_replies
 from igfd.models.reader import Request
 from igfd.nodes.next_hop import Plan
 from igfd.nodes.retrieve import with_sub_questions
-from igfd.nodes.score import shortlists_of
+from igfd.nodes.score import corpus_of
 from igfd.prompts.decomposition import OF_QUESTION, OF_SENTENCE, Decomposition, parse_parts
 from igfd.prompts.hops import OF_HOPS
+from igfd.ranking.shortlist import Judges, shortlist
 from igfd.records import StepUsage, Usage, total_usage
 from igfd.roles import Models
 from igfd.state import State, Update, settings_of, spent
@@ -36,7 +37,7 @@ def decompose_sentences(state: State, models: Models) -> Update:
     settings = settings_of(state)
     if not settings.decompose_sentences:
         return {}
-    [chosen] = shortlists_of(state, [state["asked"]])
+    chosen = shortlist(state["asked"], corpus_of(state), settings.shortlist, Judges())
     texts = [state["sentences"][index]["text"] for index in chosen]
     parts, usage = _decompose(texts, OF_SENTENCE, models, settings.seed)
     decomposed = dict(zip(chosen, parts, strict=True))

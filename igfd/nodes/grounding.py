@@ -25,7 +25,7 @@ SMALL_READER_LINES = 5  # of the material, those nearest to the chain
 def grounded(draws: Draws, reading: Reading, reader: Reader, seed: int | None) -> tuple[Draws, StepUsage]:
     """An answer that the material does not support becomes a vote for "not in the documents"."""
     chains, ballots = draws.chains, draws.ballots
-    question, lines = reading["question"], reading["main"] + reading["supplementary"]
+    question, lines = reading["question"], "\n".join(reading["main"] + reading["supplementary"]).splitlines()
     known, asked = stems(" ".join(lines)), names(OPENING_WORD.sub(" ", question))
     is_off_topic = len(asked - known) > max(len(asked) / 2, 1)  # one stray capital is too common to count
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from langchain_core.documents import Document
 
-from igfd.documents.sentences import appended, split_documents
+from igfd.documents.sentences import appended
 from igfd.nodes.caller import batch_as_called
 from igfd.nodes.inputs import checked_documents
 from igfd.records import Usage
@@ -29,14 +29,17 @@ def _retrieved(state: State, models: Models, questions: list[str], usage: Usage)
         return {"usage": usage}
     sources, shown_fields = state["sources"], settings_of(state).show_metadata
     identity = partial(_identity, shown_fields)
-    seen, found = set(map(identity, sources)), []
+    seen, found, ranks = set(map(identity, sources)), list[Document](), list(state["retrieval_ranks"])
     for documents in batch_as_called(models.retriever, questions):
-        found += [document for document in checked_documents(documents) if identity(document) not in seen]
+        new = {rank: each for rank, each in enumerate(checked_documents(documents)) if identity(each) not in seen}
+        found += new.values()
+        ranks += new
         seen.update(map(identity, found))
-    sentences = appended(state["sentences"], len(sources), split_documents(found, shown_fields))
+    sentences = appended(state["sentences"], sources + found, len(sources), shown_fields)
     return {
         "sources": sources + found,
         "sentences": sentences,
+        "retrieval_ranks": ranks,
         "usage": usage | {"sentences": {"total": len(sentences)}},
     }
 

@@ -11,7 +11,7 @@ from langchain_core.runnables.config import run_in_executor, set_config_context
 
 from igfd.cancellation import ContextThreadPool, stopped_on_exit
 from igfd.nodes.caller import called_from
-from igfd.state import State
+from igfd.state import State, upgraded
 
 Output = TypeVar("Output")
 
@@ -28,7 +28,7 @@ class Node(Runnable[State, Output]):
 
     def invoke(self, input: State, config: RunnableConfig | None = None, **kwargs: Any) -> Output:
         with set_config_context(ensure_config(config)) as context:
-            return context.run(self._function, input)
+            return context.run(self._function, upgraded(input))
 
     async def ainvoke(self, input: State, config: RunnableConfig | None = None, **kwargs: Any) -> Output:
         with stopped_on_exit(), called_from(asyncio.get_running_loop()):

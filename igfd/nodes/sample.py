@@ -11,6 +11,7 @@ from igfd.models.reader import Reader, Request
 from igfd.nodes.causal_prompt import reading_within
 from igfd.nodes.chains import draw_chains, draw_long_answer
 from igfd.nodes.grounding import grounded
+from igfd.prompts.material import locate
 from igfd.prompts.reading import reading_prompt
 from igfd.records import total_usage
 from igfd.roles import Models
@@ -21,12 +22,13 @@ def sample(state: State, models: Models) -> Update:
     try:
         return _sample(state, models.reader)
     except ContextOverflowError:
-        others = state["reading"]["supplementary"]
+        others = set(state["shown"]).difference(locate(state["evidence"], state["sentences"]))
         if not others or settings_of(state).context_tokens != "auto":
             raise
     # The server's window is smaller than was assumed.
-    shorter = reading_within(state, models.reader, sum(models.reader.count_tokens(others)) // 2)
-    update = sample({**state, "reading": shorter["reading"]}, models)
+    tokens = sum(models.reader.count_tokens([state["sentences"][index]["text"] for index in others]))
+    shorter = reading_within(state, models.reader, tokens // 2)
+    update = sample({**state, "reading": shorter["reading"], "shown": shorter["shown"]}, models)
     return shorter | update | {"usage": add_usage(shorter["usage"], update["usage"])}
 
 

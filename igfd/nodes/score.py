@@ -1,44 +1,70 @@
-"""Scores the shortlisted sentences under each sub-question (Eq. 18 and 19)."""
+"""Shortlists sentences, and scores them under each sub-question (Eq. 18 and 19)."""
 
 from functools import partial
 
 from igfd.nodes.tracing import as_scorer_run
-from igfd.prompts.material import identities, presented
-from igfd.ranking.gain import information_gains, random_gains
-from igfd.ranking.shortlist import shortlists
+from igfd.prompts.material import presented
+from igfd.ranking.corpus import Corpus
+from igfd.ranking.gain import Candidates, bounded, information_gains, passage_gains, random_gains
+from igfd.ranking.shortlist import Judges, Relevance, sentence_relevance, shortlist
+from igfd.records import StepUsage, total_usage
 from igfd.roles import Models
 from igfd.state import State, Update, settings_of
 
 
 def score(state: State, models: Models) -> Update:
     """Scores what no earlier hop has: new sub-questions, and the sentences retrieved for them."""
-    settings, questions = settings_of(state), state["sub_questions"]
-    atoms = dict(enumerate(state["atoms"]))
-
-    def materials(index: int) -> list[str]:
-        sentence = state["sentences"][index]
-        return [presented(sentence, settings.titles, atom) for atom in atoms.get(index) or [sentence["text"]]]
-
+    settings, corpus, spent = settings_of(state), corpus_of(state), list[StepUsage]()
+    questions = list(map(bounded, state["sub_questions"])) if settings.passages else state["sub_questions"]
     earlier = [*state["scores"], *([] for _ in questions[len(state["scores"]) :])]
     known = [{scored["sentence"] for scored in scores} for scores in earlier]
-    candidates = [
-        {index: materials(index) for index in chosen if index not in done}
-        for chosen, done in zip(shortlists_of(state, questions), known, strict=True)
+    judges = _judges(state, models, corpus, spent)
+    chosen = [
+        _unscored(state, question, corpus, judges, done) if models.retriever or not done else {}
+        for question, done in zip(questions, known, strict=True)
     ]
+    candidates = [_materials(state, list(each)) for each in chosen]
     if settings.random_gains:
         scores, steps = random_gains(questions, candidates, settings.seed), {}
     else:
-        scorer, cache = models.scorer, models.cache
-        gains = partial(information_gains, questions, candidates, settings.template, scorer, cache)
+        gains = partial(information_gains, questions, candidates, settings.template, models.scorer, models.cache)
         scores, usage = as_scorer_run(questions, state["sentences"], earlier, gains)
-        steps = {"score": usage}
+        steps = {"score": total_usage(usage, *spent)}
     return {
-        "scores": [old + new for old, new in zip(earlier, scores, strict=True)],
-        "usage": {"steps": steps, "sentences": {"scored": len(set[int]().union(*known, *candidates))}},
+        "scores": [
+            old + [scored | {"relevance": relevance[scored["sentence"]]} for scored in new]
+            for old, new, relevance in zip(earlier, scores, chosen, strict=True)
+        ],
+        "usage": {"steps": steps, "sentences": {"scored": len(set[int]().union(*known, *chosen))}},
     }
 
 
-def shortlists_of(state: State, questions: list[str]) -> list[list[int]]:
+def corpus_of(state: State) -> Corpus:
     settings = settings_of(state)
-    texts = identities(state["sentences"], settings.titles)
-    return shortlists(texts, questions, settings.shortlist)
+    return Corpus(state["sentences"], settings.titles)
+
+
+def _judges(state: State, models: Models, corpus: Corpus, spent: list[StepUsage]) -> Judges:
+    settings = settings_of(state)
+    # Where every sentence will be evidence, gain alone puts them in order.
+    is_all_evidence = len(corpus.originals) <= (settings.evidence_count or settings.min_evidence)
+    if is_all_evidence or settings.random_gains or not settings.passages:
+        return Judges()
+    gains = partial(passage_gains, settings.template, models.scorer, models.cache, spent)
+    return Judges(models.embedder, models.reranker, gains)
+
+
+def _unscored(state: State, question: str, corpus: Corpus, judges: Judges, done: set[int]) -> dict[int, Relevance]:
+    if done.issuperset(corpus.originals):
+        return {}
+    listed = shortlist(question, corpus, settings_of(state).shortlist, judges, state["retrieval_ranks"])
+    new = [index for index in listed if index not in done]
+    return {
+        index: listed[index] | own
+        for index, own in zip(new, sentence_relevance(question, corpus, new, judges), strict=True)
+    }
+
+
+def _materials(state: State, chosen: list[int]) -> Candidates:
+    titles, sentences, atoms = settings_of(state).titles, state["sentences"], dict(enumerate(state["atoms"]))
+    return {index: [presented(sentences[index], titles, atom) for atom in atoms.get(index) or [""]] for index in chosen}

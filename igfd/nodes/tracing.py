@@ -10,7 +10,7 @@ from langgraph.types import Overwrite, TracePolicy
 from igfd.ranking.selection import by_gain
 from igfd.records import Scored, Sentence, StepUsage
 
-BULKY = {"history", "sources", "sentences", "atoms", "scores", "ranking"}
+BULKY = {"history", "sources", "sentences", "atoms", "scores", "ranking", "retrieval_ranks", "shown"}
 TRACED_SENTENCES = 10
 
 Scoring = tuple[list[list[Scored]], StepUsage]

@@ -13,5 +13,6 @@ def few_shot(rules: str, examples: Iterable[tuple[str, str]], task: str) -> list
     return [SystemMessage(rules), *turns, HumanMessage(task)]
 
 
-def listed(lines: Iterable[str]) -> str:
-    return "\n".join(f"- {quoted(line)}" for line in lines)
+def listed(items: Iterable[str]) -> str:
+    """An item's later lines are indented, so that none of them can begin a section of the prompt."""
+    return "\n".join("- " + "\n  ".join(map(quoted, item.split("\n"))) for item in items)

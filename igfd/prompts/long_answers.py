@@ -6,7 +6,7 @@ from functools import partial
 from langchain_core.messages import BaseMessage
 
 from igfd.prompts.answers import says_not_found
-from igfd.prompts.few_shot import few_shot
+from igfd.prompts.few_shot import few_shot, listed
 from igfd.prompts.plain_text import quoted, visible_reply
 from igfd.prompts.reading import FROM_MATERIAL, Reading
 
@@ -82,6 +82,8 @@ def _task(question: str, evidence: list[str], background: list[str]) -> str:
         # A document's own footnote marks would be copied as citations.
         return CITATION.sub(lambda match: match[1] or f"{match[2]}({match[3]})", quoted(line))
 
-    parts = ["Background:" + "".join(f"\n- {shown(line)}" for line in background)] if background else []
+    parts = (
+        ["Background:\n" + listed("\n".join(map(shown, item.split("\n"))) for item in background)] if background else []
+    )
     parts.append("Evidence:" + "".join(f"\n[{number}] {shown(line)}" for number, line in enumerate(evidence, 1)))
     return "\n\n".join([*parts, f"Question: {quoted(question)}"])

@@ -1,34 +1,19 @@
-"""How sentences are put before a model, and which of them fit."""
+"""How sentences and passages are put before a model."""
 
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from operator import itemgetter
 
-from igfd.models.reader import Reader
-from igfd.records import TITLE_SEPARATOR, Evidence, Sentence
+from igfd.records import Evidence, Sentence
 
-COUNTED_AT_ONCE = 256
+GAP = "…"
 
 
 def presented(sentence: Sentence, titles: bool, text: str | None = None) -> str:
     """A sentence, or an atom of it, with what it needs to be understood alone."""
-    parts = (sentence["title"] if titles else "", sentence["header"], text or sentence["text"])
+    labels = (sentence["title"], sentence["lead"].removesuffix(":")) if titles else ()
+    parts = (*labels, sentence["header"], text or sentence["text"])
     return (sentence["details"] and f"({sentence['details']}) ") + ": ".join(filter(None, parts))
-
-
-def identities(sentences: Sequence[Sentence], titles: bool) -> list[str]:
-    """Each as presented, and equal for the copies in overlapping chunks, of which one may have lost its heading."""
-    key = itemgetter("text", "details", "header")
-    fullest = {key(sentence): sentence for sentence in sorted(sentences, key=lambda each: len(each["title"]))}
-
-    def original(sentence: Sentence) -> Sentence:
-        other, title = fullest[key(sentence)], sentence["title"]
-        is_copy = other["document"] != sentence["document"] and other["title"].startswith(
-            title and title + TITLE_SEPARATOR
-        )
-        return other if is_copy else sentence
-
-    return [presented(original(sentence), titles) for sentence in sentences]
 
 
 def locate(evidence: Sequence[Evidence], sentences: Sequence[Sentence]) -> list[int | None]:
@@ -44,32 +29,49 @@ def presented_evidence(evidence: Sequence[Evidence], sentences: Sequence[Sentenc
     ]
 
 
-def passages(chosen: Iterable[int], sentences: Sequence[Sentence], titles: bool) -> list[str]:
-    """The chosen sentences in document order, a passage's on one line under one title."""
+def paragraphs(chosen: Iterable[int], sentences: Sequence[Sentence], titles: bool) -> list[str]:
+    """The paper's layout: the chosen sentences in document order, a paragraph's on one line."""
     shown = (sentences[index] for index in sorted(chosen))
     lines = []
-    for _, run in groupby(shown, key=lambda sentence: (sentence["passage"], sentence["header"])):
+    for _, run in groupby(shown, key=lambda sentence: (sentence["paragraph"], sentence["header"])):
         first, *rest = run
         lines.append(" ".join([presented(first, titles), *(sentence["text"] for sentence in rest)]))
     return lines
 
 
-def within_budget(
-    ranked: Sequence[int], sentences: Sequence[Sentence], titles: bool, tokens: int, reader: Reader
-) -> list[int]:
-    """The best of the ranked sentences that fit."""
-    kept: list[int] = []
-    opened: set[tuple[int, str]] = set()
-    for start in range(0, len(ranked), COUNTED_AT_ONCE):
-        chunk = ranked[start : start + COUNTED_AT_ONCE]
-        continuing = reader.count_tokens([f" {sentences[index]['text']}" for index in chunk])
-        opening = reader.count_tokens([f"\n- {presented(sentences[index], titles)}" for index in chunk])
-        for index, *costs in zip(chunk, opening, continuing, strict=True):
-            line = (sentences[index]["passage"], sentences[index]["header"])
-            if (cost := costs[line in opened]) <= tokens:
-                tokens -= cost
-                kept.append(index)
-                opened.add(line)
-        if len(kept) < start + len(chunk):
-            break
-    return kept
+def passages(chosen: Iterable[int], sentences: Sequence[Sentence], titles: bool) -> list[str]:
+    """The chosen sentences in document order. Each section is one text, with a line for each paragraph, item or row."""
+    places = sorted(chosen)
+    shown = set(places)
+    places = [index for index in places if sentences[index]["copy_of"] not in shown]
+    sections = groupby(places, key=lambda index: itemgetter("document", "title")(sentences[index]))
+    return [_section(list(run), sentences, titles) for _, run in sections]
+
+
+def _section(places: list[int], sentences: Sequence[Sentence], titles: bool) -> str:
+    first, lines = sentences[places[0]], section_lines(places, sentences, titles)
+    heading = presented(first | {"lead": "", "header": "", "text": ""}, titles).strip()
+    joint = ":\n" if len(lines) > 1 else ": " if first["title"] and titles else " "
+    return joint.join(filter(None, [heading, "\n".join(lines)]))
+
+
+def section_lines(places: list[int], sentences: Sequence[Sentence], titles: bool) -> list[str]:
+    """A lead-in or a header that was not chosen is put back, and a gap is marked."""
+    # The title and the rows' header stand for the labels.
+    places = [index for index in places if not (titles and sentences[index]["is_label"])]
+    lines: list[str] = []
+    labels: set[str] = set()
+    for before, index in zip([None, *places], places, strict=False):
+        sentence = sentences[index]
+        is_next = before is not None and index == before + 1 + (sentences[index - 1]["is_label"] and index > before + 1)
+        if lines and not is_next:
+            lines.append(GAP)
+        own = [label for label in (sentence["lead"] * titles, sentence["header"]) if label]
+        above = " ".join(lines[-3:])
+        missing = [label for label in own if label not in labels and label.removeprefix(f"{GAP} ") not in above]
+        labels = set(own)
+        if is_next and not (sentence["opens_line"] or missing):
+            lines[-1] += f" {sentence['text']}"
+        else:
+            lines += [*missing, sentence["text"]]
+    return lines

@@ -32,5 +32,5 @@ def parse_rewrite(reply: str) -> str:
 
 
 def _task(question: str, history: Sequence[tuple[str, str]]) -> str:
-    turns = listed(f"{'User' if role == 'human' else 'Assistant'}: {text}" for role, text in history)
+    turns = listed(f"{'User' if role == 'human' else 'Assistant'}: {one_line(text)}" for role, text in history)
     return f"Conversation:\n{turns}\n\nLast question: {quoted(question)}"

@@ -3,10 +3,14 @@
 import random
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
 from igfd.models.cache import Cache
 from igfd.prompts.scoring import Template, scoring_pair
 from igfd.records import Scored, StepUsage
 from igfd.scorers.base import Pair, Scorer
+
+MAX_QUESTION_BYTES = 600
 
 Candidates = Mapping[int, Sequence[str]]  # each sentence's atoms
 
@@ -36,6 +40,36 @@ def information_gains(
         [scored(question, sentence, atoms) for sentence, atoms in sentences.items()]
         for question, sentences in zip(questions, candidates, strict=True)
     ], usage
+
+
+def token_gains(scores: Sequence[Scored]) -> np.ndarray:
+    """Each sentence's gain on each token of the question, over the mean sentence's probability of that token.
+
+    Against an empty context, every sentence on the topic would gain on the topic's words.
+    """
+    bits = np.array([scored["token_bits"] for scored in scores])
+    mean_bits = np.log2(len(bits)) - np.logaddexp2.reduce(-bits, axis=0)
+    return np.asarray(np.maximum(mean_bits - bits, 0))
+
+
+def passage_gains(
+    template: Template, scorer: Scorer, cache: Cache, spent: list[StepUsage], question: str, texts: Sequence[str]
+) -> np.ndarray:
+    """Each text's gain over the mean text. What that cost is added to `spent`."""
+    [scores], usage = information_gains(
+        [question], [dict(enumerate([text] for text in texts))], template, scorer, cache
+    )
+    spent.append(usage)
+    return np.asarray(np.sqrt(token_gains(scores).sum(1)))
+
+
+def bounded(question: str) -> str:
+    """Every text is scored against the whole question, so a long one keeps only its opening and its end."""
+    data = question.encode()
+    if len(data) <= MAX_QUESTION_BYTES:
+        return question
+    head = MAX_QUESTION_BYTES // 3
+    return (data[:head] + " … ".encode() + data[head - MAX_QUESTION_BYTES :]).decode(errors="ignore")
 
 
 def random_gains(questions: Sequence[str], candidates: Sequence[Candidates], seed: int | None) -> list[list[Scored]]:

@@ -10,14 +10,14 @@ import numpy as np
 from igfd.documents.words import names, stems
 from igfd.records import TITLE_SEPARATOR, Sentence
 
-# A title over more, such as a whole report's, does not tell one passage from another.
-MAX_PASSAGES_OF_A_SUBJECT = 3
+# A title over more, such as a whole report's, does not tell one paragraph from another.
+MAX_PARAGRAPHS_OF_A_SUBJECT = 3
 QUALIFIER = re.compile(r"\s*\([^()]*\)$")  # as in "Mercury (planet)", which a mention leaves out
 OPENING_PHRASE = re.compile(r"((?:[^\s(,]+ ){0,7}?[^\s(,]+)(?: ?[(,]| (?:is|was|are|were|means) )")
 
 
 def subject_of(title: str, opening: str) -> set[str]:
-    """What a passage is about: its nearest title, or else the name that it begins by defining."""
+    """What a paragraph is about: its nearest title, or else the name that it begins by defining."""
     if title:
         return stems(QUALIFIER.sub("", title.rpartition(TITLE_SEPARATOR)[2]))
     match = OPENING_PHRASE.match(opening)
@@ -33,8 +33,8 @@ class Links:
         own = [sentences[index] for index in chosen]
         openings = np.array([_opening(index, sentences) for index in chosen])
         texts = [stems(sentence["text"]) for sentence in own]
-        spread = Counter(title for title, _ in {(sentence["title"], sentence["passage"]) for sentence in sentences})
-        titles = [s["title"] if spread[s["title"]] <= MAX_PASSAGES_OF_A_SUBJECT else "" for s in own]
+        spread = Counter(title for title, _ in {(sentence["title"], sentence["paragraph"]) for sentence in sentences})
+        titles = [s["title"] if spread[s["title"]] <= MAX_PARAGRAPHS_OF_A_SUBJECT else "" for s in own]
         subjects = [subject_of(title, sentences[at]["text"]) for title, at in zip(titles, openings, strict=True)]
         columns = {stem: column for column, stem in enumerate(sorted(set().union(*texts, *subjects)))}
 
@@ -48,20 +48,20 @@ class Links:
         either = np.maximum(text, subject)
         new_names = table([names(sentence["text"]) for sentence in own]) * (1 - asked)
 
-        self.same_passage = openings[:, None] == openings
-        self.neighbours = self.same_passage & (abs(np.subtract.outer(chosen, chosen)) == 1)
+        self.same_paragraph = openings[:, None] == openings
+        self.neighbours = self.same_paragraph & (abs(np.subtract.outer(chosen, chosen)) == 1)
         topics = np.unique(
             [title or f"\n{at}" for title, at in zip(titles, openings, strict=True)], return_inverse=True
         )[1]
         self.same_topic = topics[:, None] == topics
         self.is_titled = np.array(titles) != ""
         self.has_subject = subject.any(1)
-        self.depth = np.asarray(chosen) - openings  # the sentences before it in its passage
+        self.depth = np.asarray(chosen) - openings  # the sentences before it in its paragraph
         self.name_count = (new_names * (1 - subject)).sum(1)
 
-        # A word's rarity is counted over passages, since one passage repeats its own subject.
-        passages = self.same_passage[np.unique(openings, return_index=True)[1]] @ either > 0
-        rarity = np.log((len(passages) + 1) / (passages.sum(0) + 0.5)) / np.log(len(passages) + 1)
+        # A word's rarity is counted over paragraphs, since one paragraph repeats its own subject.
+        paragraphs = self.same_paragraph[np.unique(openings, return_index=True)[1]] @ either > 0
+        rarity = np.log((len(paragraphs) + 1) / (paragraphs.sum(0) + 0.5)) / np.log(len(paragraphs) + 1)
         rarity = rarity.astype(np.float32)
         shares = subject * rarity / np.maximum((subject * rarity).sum(1, keepdims=True), 1e-9)
 
@@ -77,5 +77,5 @@ class Links:
 
 
 def _opening(index: int, sentences: Sequence[Sentence]) -> int:
-    passage = sentences[index]["passage"]
-    return bisect_left(sentences, passage, hi=index, key=lambda sentence: sentence["passage"])
+    paragraph = sentences[index]["paragraph"]
+    return bisect_left(sentences, paragraph, hi=index, key=lambda sentence: sentence["paragraph"])

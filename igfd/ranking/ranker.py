@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from igfd.ranking.gain import token_gains
 from igfd.ranking.link_features import Links
 from igfd.ranking.selection import by_gain
 from igfd.records import Scored, Sentence
@@ -27,7 +28,7 @@ WEIGHTS = {
     "named_by_picked": 1.3,
     "shares_name_with_picked": 2.4,
     "next_to_picked": 1.0,
-    "passage_is_picked": 0.6,
+    "paragraph_is_picked": 0.6,
 }
 PICK_DECAY = 0.75  # each pick is less surely right than the last, so its links count for less
 MAX_LINKED = 400  # the matrices are quadratic in this
@@ -68,23 +69,13 @@ class Signals:
             "named_by_picked": strongest(links.names_subject) * is_unread,
             "shares_name_with_picked": strongest(links.share_rare_name),
             "next_to_picked": strongest(links.neighbours),
-            "passage_is_picked": np.log1p(links.same_passage[picks].sum(0)),
+            "paragraph_is_picked": np.log1p(links.same_paragraph[picks].sum(0)),
         }
 
 
 def _uncovered(values: np.ndarray, picks: list[int]) -> np.ndarray:
     """For each row, its sum beyond the best that the picked rows have in each column."""
     return np.asarray(np.maximum(values - values[picks].max(0, initial=0), 0).sum(1))
-
-
-def token_gains(scores: Sequence[Scored]) -> np.ndarray:
-    """Each sentence's gain on each token of the question, over the mean sentence's probability of that token.
-
-    Against an empty context, every sentence on the topic would gain on the topic's words.
-    """
-    bits = np.array([scored["token_bits"] for scored in scores])
-    mean_bits = np.log2(len(bits)) - np.logaddexp2.reduce(-bits, axis=0)
-    return np.asarray(np.maximum(mean_bits - bits, 0))
 
 
 def pick_order(signals: Signals, weights: Mapping[str, float] = WEIGHTS) -> Iterator[int]:

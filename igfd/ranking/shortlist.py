@@ -1,50 +1,123 @@
-"""Decides which sentences are worth a model's time."""
+"""Decides which passages, and so which sentences, are worth the scorer's time."""
 
-import math
-from collections.abc import Sequence
-from itertools import zip_longest
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from igfd.documents.memo import memoized
 from igfd.documents.words import name_words, words
-from igfd.ranking.index import LexicalIndex, highest
+from igfd.models.embeddings import Embedder
+from igfd.models.reranker import Reranker
+from igfd.ranking.corpus import Corpus
+from igfd.ranking.index import fused, highest
 
-MATCHED_SHARE = 2 / 3
-FOLLOWED_MATCHES = 8
+CANDIDATES = 24  # passages that the reranker and the scorer read
+KEPT_PASSAGES = 12  # whose sentences are then scored
+LEADS = (2, 1, 1)  # further passages for each of the best ones, found by the names in it
 
-
-def distinct(texts: Sequence[str]) -> list[int]:
-    """Where each text first occurs, since overlapping chunks repeat sentences."""
-    first: dict[str, int] = {}
-    for index, text in enumerate(texts):
-        first.setdefault(text, index)
-    return list(first.values())
+Relevance = dict[str, float]
 
 
-def shortlists(texts: Sequence[str], questions: Sequence[str], limit: int | None) -> list[list[int]]:
-    """For each question, the distinct texts to score, in order."""
-    candidates = distinct(texts)
-    if limit is None or len(candidates) <= limit:
-        return [candidates for _ in questions]
-    texts = tuple(texts[candidate] for candidate in candidates)
-    index = _indexed(texts)
-    return [sorted(candidates[kept] for kept in _shortlist(question, texts, index, limit)) for question in questions]
+@dataclass(frozen=True)
+class Judges:
+    """What may judge a text's relevance beside BM25. Any of them may be off."""
+
+    embedder: Embedder | None = None
+    reranker: Reranker | None = None
+    gains: Callable[[str, Sequence[str]], np.ndarray] | None = None
 
 
-@memoized
-def _indexed(texts: tuple[str, ...]) -> LexicalIndex:
-    return LexicalIndex(texts)
+def shortlist(
+    question: str,
+    corpus: Corpus,
+    limit: int | None,
+    judges: Judges,
+    retrieval_ranks: Sequence[int | None] = (),
+    follows_names: bool = True,
+) -> dict[int, Relevance]:
+    """The sentences to score, in order, each with the relevance of its passage."""
+    is_short = limit is None or len(corpus.originals) <= limit
+    found = _search(question, corpus, judges.embedder, retrieval_ranks)
+    candidates = highest(found["passage_rank"], len(corpus.passages) if is_short else CANDIDATES)
+    leads = _leads(question, corpus, candidates) if follows_names and not is_short else []
+    judged = _judged(question, corpus, list(dict.fromkeys(candidates + leads)), found, judges)
+    if is_short:
+        own = {index: judged[passage] for passage, run in enumerate(corpus.passages) for index in run}
+        return {index: own.get(index, {}) for index in corpus.originals}
+    best = best_first(judged)
+    kept = dict.fromkeys([*best[: len(LEADS)], *leads, *best[:KEPT_PASSAGES]])
+    chosen = [(index, judged[passage]) for passage in kept for index in corpus.passages[passage]]
+    return dict(sorted(chosen[:limit], key=lambda pair: pair[0]))
 
 
-def _shortlist(question: str, texts: Sequence[str], index: LexicalIndex, limit: int) -> list[int]:
-    """The best matches, and leads from the very best, since a second hop does not match the question."""
-    matches, asked = index.best(question, limit), set(words(question))
-    trails = []
-    for match in matches[:FOLLOWED_MATCHES]:
-        new_names = " ".join(word for word in name_words(texts[match]) if word not in asked)
-        neighbours = [other for other in (match + 1, match - 1) if 0 <= other < len(texts)]
-        scores = index.scores(new_names)
-        trails.append(neighbours + highest(scores, min(int(np.count_nonzero(scores)), limit)))
-    leads = (lead for turn in zip_longest(*trails) for lead in turn if lead is not None)
-    return list(dict.fromkeys([*matches[: math.ceil(limit * MATCHED_SHARE)], *leads, *matches]))[:limit]
+def sentence_relevance(question: str, corpus: Corpus, chosen: Sequence[int], judges: Judges) -> list[Relevance]:
+    texts, columns = [corpus.text_of([index]) for index in chosen], {}
+    if judges.embedder and texts:
+        columns["similarity"] = judges.embedder(texts) @ judges.embedder.of_question(question)
+    if judges.reranker:
+        columns["relevance"] = np.array(judges.reranker(question, texts))
+    return _rows(columns, len(texts))
+
+
+def standardized(values: np.ndarray) -> np.ndarray:
+    """Z-scores, with a missing value counted as the lowest."""
+    if np.isnan(values).all():
+        return np.zeros(len(values))
+    filled = np.nan_to_num(values, nan=np.nanmin(values))
+    return np.asarray((filled - filled.mean()) / (filled.std() + 1e-6))
+
+
+def _search(
+    question: str, corpus: Corpus, embedder: Embedder | None, retrieval_ranks: Sequence[int | None]
+) -> dict[str, np.ndarray]:
+    lexical = corpus.index.scores(question)
+    found = {"passage_words": np.where(lexical > 0, lexical, np.nan)}
+    if embedder:
+        found["passage_similarity"] = corpus.index.similarities(question, embedder)
+    retrieved = -np.array(
+        [retrieval_ranks[corpus.sentences[run[0]]["document"]] for run in corpus.passages if retrieval_ranks], float
+    )
+    return found | {"passage_rank": fused([*found.values(), *[retrieved] * bool(retrieval_ranks)])}
+
+
+def _leads(question: str, corpus: Corpus, best: Sequence[int]) -> list[int]:
+    """A second hop does not match the question, but it matches the names in the first."""
+    asked, leads = set(words(question)), list[int]()
+    for passage, count in zip(best, LEADS, strict=False):
+        scores = corpus.index.scores(
+            " ".join(word for word in name_words(corpus.index.texts[passage]) if word not in asked)
+        )
+        scores[[*best[: len(LEADS)], *leads]] = 0
+        leads += (lead for lead in highest(scores, count) if scores[lead] > 0)
+    return leads
+
+
+def _judged(
+    question: str, corpus: Corpus, passages: list[int], found: Mapping[str, np.ndarray], judges: Judges
+) -> dict[int, Relevance]:
+    texts = [corpus.index.texts[passage] for passage in passages]
+    columns = {name: values[passages] for name, values in found.items()}
+    if judges.reranker:
+        columns["passage_relevance"] = np.array(judges.reranker(question, texts))
+    if judges.gains:
+        columns["passage_gain"] = judges.gains(question, texts)
+    return dict(zip(passages, _rows(columns, len(passages)), strict=True))
+
+
+def best_first(judged: Mapping[int, Relevance]) -> list[int]:
+    """By the sum of the z-scores. BM25 counts through the index's rank."""
+    names = {name for relevance in judged.values() for name in relevance} - {"passage_words"}
+    worth = np.sum(
+        [np.zeros(len(judged))]
+        + [standardized(np.array([each.get(name) for each in judged.values()], float)) for name in sorted(names)],
+        axis=0,
+    )
+    return [list(judged)[place] for place in highest(worth, len(judged))]
+
+
+def _rows(columns: Mapping[str, np.ndarray], count: int) -> list[Relevance]:
+    """Plain floats, which any checkpoint can hold."""
+    return [
+        {name: float(values[row]) for name, values in columns.items() if not np.isnan(values[row])}
+        for row in range(count)
+    ]

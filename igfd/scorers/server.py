@@ -32,7 +32,7 @@ class ServerScorer(Scorer):
         tokenizer: str | None = None,
         timeout: float | None = None,
     ) -> None:
-        self.model = model
+        self.base_url, self.model = base_url, model
         self.identity = f"{model} with the tokenizer {tokenizer or model} at {base_url}"
         api_key = api_key or os.environ.get("IGFD_SCORER_API_KEY") or "none"
         self._client = OpenAI(base_url=base_url, api_key=api_key.strip(), timeout=timeout or timeout_seconds())

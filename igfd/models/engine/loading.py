@@ -61,7 +61,7 @@ def load_weights(
         key = (name, str(device), str(quantize))
         weights = _loaded.get((*key, dtype or best_dtype(device)))
         if weights is None:
-            with _explained(name):
+            with explained(name):
                 config = AutoConfig.from_pretrained(name, trust_remote_code=False)
                 dtype = dtype or _fitting_dtype(config, device)
                 weights = _loaded.get((*key, dtype)) or _load(name, config, device, DTYPES[dtype], quantize)
@@ -134,13 +134,13 @@ def _load(name: str, config: Any, device: Device, dtype: torch.dtype, quantize: 
 
 
 @contextmanager
-def _explained(name: str) -> Iterator[None]:
+def explained(name: str) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError) as error:
         raise OSError(
             f"Cannot load the model {name!r}: {str(error).splitlines()[0]}\n"
-            "Give the Hugging Face name of a language model, or a folder that holds one. "
+            "Give the Hugging Face name of a model, or a folder that holds one. "
             "A first use needs the network, and a gated model needs `hf auth login`."
         ) from error
 

@@ -1,0 +1,72 @@
+"""Chooses what the reader sees beside the evidence, within a budget of tokens."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from igfd.records import Sentence
+
+CountTokens = Callable[[Sequence[str]], list[int]]
+
+SMALL_READER_TOKENS = 1000  # of material, the evidence included
+LARGE_READER_TOKENS = 4000
+BYTES_PER_TOKEN = 4  # as in English
+MAX_BYTES_PER_TOKEN = 12  # Text with more than this for each token that is left need not be counted.
+
+
+def estimated_tokens(texts: Sequence[str]) -> list[int]:
+    return [len(text.encode()) // BYTES_PER_TOKEN + 1 for text in texts]
+
+
+def around(ranking: Sequence[int], sentences: Sequence[Sentence]) -> Iterator[list[int]]:
+    """Groups to show whole, best first: each ranked sentence's passage, then its list or table, and last everything."""
+    members: dict[tuple[str, int], list[int]] = defaultdict(list)
+    keys = dict.fromkeys(key for index in ranking for key in _groups_of(sentences[index]))
+    for index, sentence in enumerate(sentences):
+        for key in {("passage", sentence["passage"]), ("paragraph", sentence["paragraph"])} & keys.keys():
+            members[key].append(index)
+    yield from (members[key] for key in keys)
+    yield list(range(len(sentences)))
+
+
+def _groups_of(sentence: Sentence) -> list[tuple[str, int]]:
+    is_listed = sentence["lead"] or sentence["header"] or sentence["text"].endswith(":")
+    return [("passage", sentence["passage"]), *[("paragraph", sentence["paragraph"])] * bool(is_listed)]
+
+
+class Context:
+    """The sentences that the reader will see, and the tokens that they take with their labels."""
+
+    def __init__(self, sentences: Sequence[Sentence], count: CountTokens, left_out: Iterable[int] = ()) -> None:
+        self._sentences, self._count = sentences, count
+        self._places = set(map(self._place, left_out))
+        self._labels: set[tuple[int, str]] = set()
+        self.shown: list[int] = []
+        self.tokens = 0
+
+    def fill(self, groups: Iterable[Sequence[int]], tokens: float) -> None:
+        """Adds each group that fits whole, until so many tokens are shown in all."""
+        for group in groups:
+            if self.tokens >= tokens:
+                return
+            new = {self._place(index): index for index in group[::-1] if self._place(index) not in self._places}
+            own = [self._sentences[index] for index in new.values()]
+            labels = {
+                (each["document"], each[key])
+                for each in own
+                for key in ("title", "details", "lead", "header")
+                if each[key]
+            }
+            texts = [
+                *(each["text"] for each in own if not each["is_label"]),
+                *(text for _, text in labels - self._labels),
+            ]
+            if sum(map(len, texts)) > MAX_BYTES_PER_TOKEN * (tokens - self.tokens):
+                continue
+            if (total := self.tokens + (sum(self._count(texts)) if texts else 0)) <= tokens:
+                self.tokens, self._labels = total, self._labels | labels
+                self._places.update(new)
+                self.shown += sorted(new.values())
+
+    def _place(self, index: int) -> int:
+        original = self._sentences[index]["copy_of"]
+        return index if original is None else original

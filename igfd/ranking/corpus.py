@@ -1,0 +1,37 @@
+"""The passages of a question's documents, as they are searched and reranked."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import groupby, takewhile
+
+from igfd.documents.memo import memoized
+from igfd.prompts.material import presented
+from igfd.ranking.index import PassageIndex
+from igfd.records import TITLE_SEPARATOR, Sentence
+
+
+class Corpus:
+    def __init__(self, sentences: Sequence[Sentence], titles: bool) -> None:
+        self.sentences, self.titles = sentences, titles
+        self.originals = [index for index, sentence in enumerate(sentences) if sentence["copy_of"] is None]
+        runs = [list(run) for _, run in groupby(self.originals, key=lambda index: sentences[index]["passage"])]
+        # A heading that has no text of its own beneath it is carried by the passages that follow.
+        self.passages = [run for run in runs if not all(sentences[index]["is_label"] for index in run)] or runs
+        paths = [title.split(TITLE_SEPARATOR) for title in {sentence["title"] for sentence in sentences}]
+        shared = takewhile(lambda parts: len(set(parts)) == 1, zip(*paths, strict=False))
+        self._shared = sum(len(parts[0] + TITLE_SEPARATOR) for parts in shared)
+
+    def text_of(self, run: Sequence[int]) -> str:
+        """These sentences under their labels. A title that every sentence has would tell none apart, so it is cut."""
+        own = [each for index in run if not (each := self.sentences[index])["is_label"]] or [self.sentences[run[0]]]
+        first = own[0] | {"title": own[0]["title"][self._shared :]}
+        return presented(first, self.titles, " ".join(each["text"] for each in own))
+
+    @cached_property
+    def index(self) -> PassageIndex:
+        return _indexed(tuple(map(self.text_of, self.passages)))
+
+
+@memoized
+def _indexed(texts: tuple[str, ...]) -> PassageIndex:
+    return PassageIndex(texts)
