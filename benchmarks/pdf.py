@@ -26,8 +26,9 @@ MEASURES = ["whole", "under a header", "and the right year"]
 
 
 def words_of(text):
+    """Each Chinese, Japanese or Korean character counts as a word."""
     text = unicodedata.normalize("NFKC", re.sub("[\ufffe\x02]|(?<=[a-z])-(?=[a-z])", "", text)).lower()
-    return Counter(re.findall(r"[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+|\d+", text))
+    return Counter(re.findall(r"[\u3040-\ud7a3]|[^\W\d_\u3040-\ud7a3]+|\d+", text))
 
 
 def body_of(pages):

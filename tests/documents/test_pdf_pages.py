@@ -78,6 +78,19 @@ def test_what_was_typed_into_a_form_is_read():
     assert read_pdf(data, "form.pdf")[0].page_content == "Tenant: Ada"
 
 
+def test_a_form_s_tick_boxes_and_undrawn_values_are_read():
+    def field(y, rest):
+        return f"<</Type/Annot/Subtype/Widget/T(n{y})/F 4/Rect[80 {y - 2} 112 {y + 10}]{rest}>>"
+
+    boxes = [field(y, f"/FT/Btn/V/{on}/AS/{on}/AP<</N<</Yes 8 0 R>>>>") for y, on in [(700, "Yes"), (680, "Off")]]
+    name = field(660, "/FT/Tx/V(Ada)/DA(/Helv 12 Tf 0 g)")
+    tick = stream("0 0 m 9 9 l S", "/Type/XObject/Subtype/Form/BBox[0 0 12 12]")
+    labels = "BT /F 12 Tf 120 700 Td (Collection) Tj 0 -20 Td (Courier) Tj -80 -20 Td (Name:) Tj ET"
+    fields = "[5 0 R 6 0 R 7 0 R]"
+    data = handwritten(labels, f"{FONTS}/Annots{fields}", f"/AcroForm<</Fields{fields}>>", *boxes, name, tick)
+    assert read_pdf(data, "form.pdf")[0].page_content == "☒ Collection\n\n☐ Courier\n\nName: Ada"
+
+
 def test_a_damaged_page_is_named_and_the_others_are_read():
     data = handwritten("BT /F 12 Tf 50 500 Td (It sank.) Tj ET", FONTS).replace(b"R]/Count 1", b"R 9 0 R]/Count 2")
     with pytest.warns(UserWarning, match="log.pdf is damaged at page 2"):

@@ -49,10 +49,18 @@ def test_a_new_table_on_the_next_page_keeps_its_own_header():
     assert list(map(cells_of, pdf.texts())) == [LEDGER, other]
 
 
-@pytest.mark.parametrize("borders", ["ALL", "HORIZONTAL_LINES"])
-def test_a_cell_s_wrapped_lines_stay_in_it(borders):
-    rows = [["Rule", "Meaning", "Fine"], ["Speed", PROSE, "40"], ["Waste", "No dumping.", "90"]]
-    (table,) = with_table(rows, borders_layout=borders, line_height=13, padding=3).blocks()
+@pytest.mark.parametrize("borders", ["ALL", "HORIZONTAL_LINES", "NONE"])
+@pytest.mark.parametrize("align", ["LEFT", "JUSTIFY"])
+@pytest.mark.parametrize("level", ["TOP", "MIDDLE", "BOTTOM"])
+def test_a_cell_s_wrapped_lines_stay_in_it(borders, align, level):
+    rows = [
+        ["Rule", "Meaning", "Fine"],
+        ["Speed", PROSE, "40"],
+        ["Waste from galleys, engine rooms and holds of visiting ships", PROSE, "90"],
+    ]
+    (table,) = with_table(
+        rows, borders_layout=borders, text_align=align, v_align=level, line_height=13, padding=6
+    ).blocks()
     assert cells_of(table) == rows
 
 
@@ -114,11 +122,44 @@ def test_one_table_right_below_another_has_its_own_header():
     assert list(map(cells_of, pdf.blocks())) == [first, second]
 
 
+def test_a_wider_table_after_a_short_sentence_has_its_own_header():
+    pdf = Sheet()
+    first, second = [["Year", "Amount"], ["Next", "25"], ["Later", "30"]], [["", "2023", "2022"], ["Tax", "63", "88"]]
+    for index, row in enumerate(first):
+        pdf.row(100 + 14 * index, *row, first=500)
+    pdf.put(50, 150, "Taxes were:")
+    for index, row in enumerate(second):
+        pdf.row(170 + 14 * index, *row, first=400)
+    assert list(map(cells_of, pdf.blocks()[::2])) == [first, second]
+
+
 def test_a_table_with_no_header_does_not_lose_its_first_row_to_one():
     pdf = Sheet()
     pdf.row(100, "Rent", "950")
     pdf.row(114, "Deposit", "1,450")
     assert cells_of(*pdf.blocks()) == [["", ""], ["Rent", "950"], ["Deposit", "1,450"]]
+
+
+@pytest.mark.parametrize("borders", ["ALL", "NONE"])
+def test_names_beside_their_values_have_no_header(borders):
+    rows = [["Tenant", "Ada Quill"], ["Landlord", "Bo Fenn"], ["Rent", "950"]]
+    assert cells_of(*with_table(rows, borders_layout=borders, first_row_as_headings=False).blocks()) == [
+        ["", ""],
+        *rows,
+    ]
+
+
+@pytest.mark.parametrize("borders", ["ALL", "NONE"])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["Zone", "1", "2", "3"], ["Adult", "4.00", "5.00", "6.00"], ["Child", "2.00", "2.50", "3.00"]],
+        [["Boat", "Crew", "Cars"], ["Petrel", "not known", "none"], ["Heron", "9", "40"], ["Tern", "4", "12"]],
+        [["Ferry", "Leaves", "Date"], ["Petrel", "08:15", "2024-05-01"], ["", "09:00", "2024-05-03"]],
+    ],
+)
+def test_a_header_may_be_figures_and_a_row_may_have_none(borders, rows):
+    assert cells_of(*with_table(rows, borders_layout=borders, line_height=13).blocks()) == rows
 
 
 def test_numbered_clauses_and_justified_prose_are_not_tables():

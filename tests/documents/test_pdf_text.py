@@ -72,6 +72,29 @@ def test_running_headers_footers_and_stamps_are_left_out(count):
     assert pdf.texts() == [f"Berth {number} is in use." for number in range(1, count + 1)]
 
 
+def test_a_watermark_and_a_stamp_in_the_margin_are_left_out_but_a_sideways_label_is_kept():
+    pdf = Sheet()
+    pdf.put(100, 140, "NOT FINAL", size=50)
+    pdf.put(50, 100, *[PROSE] * 5)
+    for x, text in [(25, "Downloaded on 4 May"), (300, "Tonnes landed")]:
+        with pdf.rotation(90, x, 500):
+            pdf.put(x, 500, text)
+    assert pdf.blocks() == [" ".join([PROSE] * 5), "Tonnes landed"]
+
+
+def test_vertical_japanese_is_read_down_and_from_the_right():
+    columns = ["港の事務所は出入りするすべての船の記録を", "保管しています。"]
+    glyphs = [(400 - 15 * x, 100 + 10 * y, text) for x, column in enumerate(columns) for y, text in enumerate(column)]
+    assert read_pdf(in_any_script(*glyphs), "file.pdf")[0].page_content == "".join(columns)
+
+
+def test_a_nested_list_is_indented():
+    pdf = Sheet()
+    for index, (x, text) in enumerate([(50, "- Ships"), (70, "- Petrel"), (50, "- Tugs")]):
+        pdf.put(x, 100 + 14 * index, text)
+    assert pdf.blocks() == ["- Ships", "  - Petrel", "- Tugs"]
+
+
 def test_what_only_looks_like_a_running_header_is_kept():
     pdf = Sheet()
     for number in (101, 102, 103):
@@ -80,6 +103,28 @@ def test_what_only_looks_like_a_running_header_is_kept():
         if number < 103:
             pdf.add_page()
     assert pdf.texts() == [f"Invoice {number}\n\nStatus: paid." for number in (101, 102, 103)]
+
+
+def test_a_figure_at_the_foot_of_a_page_is_not_its_number():
+    pdf = Sheet()
+    pdf.put(50, 760, "Balance")
+    pdf.put(50, 785, "740")
+    assert pdf.blocks() == ["Balance", "740"]
+
+
+def test_a_double_spaced_page_among_others_has_whole_paragraphs():
+    pdf = Sheet()
+    pdf.put(50, 200, *["the harbour office keeps a record of every vessel that enters"] * 9, "the port.")
+    pdf.add_page()
+    lines = [
+        "The trustees met in March and went through the whole of",
+        "the plan for the pier, the slipway and both of the cranes, and",
+        "the contract for the dredging of the channel went to Pellow",
+        "Marine, whose offer was the lower.",
+    ]
+    for index, line in enumerate(lines):
+        pdf.put(50, 200 + 24 * index, line)
+    assert pdf.texts()[1] == " ".join(lines)
 
 
 def test_a_transcript_s_line_numbers_are_left_out():

@@ -12,7 +12,7 @@ from igfd.documents.pdf.patterns import is_figure
 NARROWEST_COLUMN = 8  # ems
 
 
-def regions_of(spans: list[Span]) -> list[list[Span]]:
+def split_at_gutters(spans: list[Span]) -> list[list[Span]]:
     """Groups of spans in reading order, each of which is read from top to bottom."""
     for gutter in _gutters(spans):
         parts: list[list[Span]] = [[]]
@@ -23,7 +23,7 @@ def regions_of(spans: list[Span]) -> list[list[Span]]:
             else:
                 parts[-1] += band
         if len(parts) > 1:
-            return [region for part in parts if part for region in regions_of(part)]
+            return [region for part in parts if part for region in split_at_gutters(part)]
     return [spans]
 
 
@@ -35,7 +35,14 @@ def _gutters(spans: list[Span]) -> list[float]:
         for span in spans
         if min(span.width, span.left - edge) > NARROWEST_COLUMN * span.font.size and not is_figure(span.text)
     )
-    return [4 * start - 2 for start, _ in starts.most_common(6) if starts[start] + starts[start + 1] > 1]
+    common = [4 * start for start, _ in starts.most_common(6) if starts[start] + starts[start + 1] > 1]
+    # Those spans may be indented, so the gutter is the clearest place shortly before them.
+    return [
+        min(
+            (start - step for step in range(26, 0, -4)), key=lambda x: sum(span.left < x < span.right for span in spans)
+        )
+        for start in common
+    ]
 
 
 def _bands(spans: list[Span], gutter: float) -> Iterator[list[Span]]:

@@ -11,12 +11,14 @@ from typing import Any, NamedTuple
 from pypdfium2 import PdfMatrix, raw
 
 from igfd.documents.pdf.layout import Font, Word
-from igfd.documents.pdf.patterns import RIGHT_TO_LEFT, WORD_JOINER
+from igfd.documents.pdf.patterns import RIGHT_TO_LEFT, UNSPACED, WORD_JOINER
 from igfd.documents.pdf.superscripts import with_superscripts
 
 LINE_END_HYPHENS = "\x02\ufffe"  # PDFium's marks, after which it starts no new line
 WORD = re.compile(rf"[^\s{LINE_END_HYPHENS}]+[{LINE_END_HYPHENS}]?")
 RIGHT_TO_LEFT_LETTER = re.compile(f"[{RIGHT_TO_LEFT}]")
+SIDE_MARGIN = 0.07  # of the page's width
+UNSPACED_PAIR = re.compile(rf"[{UNSPACED}]\s*[{UNSPACED}]")
 ARABIC_VOWEL = "[\u064b-\u0652]"
 ONE_DIRECTION = re.compile(rf"[A-Za-z][^\s{RIGHT_TO_LEFT}]*|(?:[^\sA-Za-z]| (?={ARABIC_VOWEL}))+")
 LEADER = re.compile(r"(?:[.·…] ?){5,}")
@@ -52,18 +54,19 @@ class TextLayer:
         self.text = self._characters()
         probes = (index for index in range(0, len(self.text), len(self.text) // 40 + 1) if self.text[index].strip())
         quarters = Counter(round(self._angle(index) / 90) % 4 for index in probes)
-        self.turn = 90 * max(quarters, key=quarters.__getitem__, default=0)
+        self._upright = 90 * max(quarters, key=quarters.__getitem__, default=0)
+        self._turn = 270 if not self._upright and self._is_vertical() else self._upright
         against = len(RIGHT_TO_LEFT_LETTER.findall(self.text))
         self.right_to_left = against > 0 and 2 * against > sum(map(str.isalpha, self.text))
         # A right-to-left page is mirrored, so that every later step can read from the left.
-        matrix = PdfMatrix().rotate(self.turn).scale(-1 if self.right_to_left else 1, -1)
+        matrix = PdfMatrix().rotate(self._turn).scale(-1 if self.right_to_left else 1, -1)
         left, top, right, bottom = matrix.on_rect(*page.get_bbox())
-        self.width, self.height = right - left, bottom - top
+        self.width, self.height = max(right - left, 1), max(bottom - top, 1)
         self.to_layout = matrix.translate(-left, -top)
         self._transform: tuple[float, ...] = self.to_layout.get()
 
     def words(self) -> tuple[list[Word], list[str]]:
-        """The upright words, and the sideways lines. Slanted text is a stamp, and is left out."""
+        """The upright words, and the sideways lines. Text that is slanted, or sideways in a margin, is a stamp."""
         words: list[Word] = []
         sideways: list[str] = []
         broken = _broken_korean_words(self.text)
@@ -73,14 +76,14 @@ class TextLayer:
             first = self._glyph(start)
             if not first.angle:
                 for word in self._words_in(start, end, first):
-                    if words and word.left - words[-1].right < 1.5 and self._is_rest_of(words[-1], word, last_end):
+                    if words and word.left - words[-1].right < 2 and self._is_rest_of(words[-1], word, last_end):
                         words[-1].text, words[-1].right = words[-1].text + word.text, word.right
                     elif word.text:
                         words.append(word)
                 if end in broken and words:
                     words[-1].text += WORD_JOINER
                 last_end = end
-            elif first.angle % 90 == 0:
+            elif first.angle % 90 == 0 and SIDE_MARGIN < first.left / self.width < 1 - SIDE_MARGIN:
                 earlier = f"{sideways.pop()} " if start - last_sideways_end <= 2 else ""
                 sideways.append(earlier + _cleaned(match[0]))
                 last_sideways_end = end
@@ -92,6 +95,14 @@ class TextLayer:
         if len(text) != count:  # An index into the text must be PDFium's index of that character.
             text = "".join(chr(min(raw.FPDFText_GetUnicode(self._handle, index), 0x10FFFF)) for index in range(count))
         return LEADER.sub(lambda dots: " " * len(dots[0]), text)
+
+    def _is_vertical(self) -> bool:
+        """Chinese and Japanese may run down the page in upright characters."""
+        pairs = [pair.span() for pair in UNSPACED_PAIR.finditer(self.text)]
+        boxes = [
+            [self._owner.get_charbox(i, loose=True) for i in (a, b - 1)] for a, b in pairs[:: len(pairs) // 20 + 1]
+        ]
+        return 2 * sum(one[3] - other[3] > abs(one[0] - other[0]) for one, other in boxes) > len(boxes)
 
     def _words_in(self, start: int, end: int, first: Glyph) -> list[Word]:
         """Asking for every character would take too long, so that is done only where a word's ends differ."""
@@ -131,14 +142,15 @@ class TextLayer:
         if self.right_to_left or word.font.italic or last.font != word.font or not last.order < last_end < word.order:
             return False
         distance = max(abs(word.left - last.right), abs(word.baseline - last.baseline))
-        return distance < 0.1 * word.font.size and bool(raw.FPDFText_IsGenerated(self._handle, last_end))
+        widest = 0.17 if len(word.text) == 1 and word.text.islower() else 0.1
+        return distance < widest * word.font.size and bool(raw.FPDFText_IsGenerated(self._handle, last_end))
 
     def _glyph(self, index: int, is_in_word: bool = False) -> Glyph:
         """A character that is as high as the last one, in the same typeface, needs no further questions."""
         box, (a, b, c, d, e, f) = self._box, self._transform
         raw.FPDFText_GetLooseCharBox(self._handle, index, box)
         left, right = a * box.left + c * box.top + e, a * box.right + c * box.bottom + e
-        heights = (box.left, box.right) if self.turn % 180 else (box.top, box.bottom)
+        heights = (box.left, box.right) if self._turn % 180 else (box.top, box.bottom)
         if not is_in_word or heights != self._heights:
             typeface = raw.FPDFTextObj_GetFont(raw.FPDFText_GetTextObject(self._handle, index))
             if heights != self._heights or bytes(typeface) != self._typeface:
@@ -160,7 +172,7 @@ class TextLayer:
             raw.FPDFFont_GetBaseFontName(typeface, buffer, len(buffer))
             name = buffer.value.decode("latin-1").split("+")[-1]
             styles = (bool(pattern.search(name)) for pattern in (BOLD, ITALIC, MONOSPACED))
-            self._fonts[key] = Font(max(key[1], 10) / 10, *styles), round((angle - self.turn) / 15) * 15 % 360
+            self._fonts[key] = Font(max(key[1], 10) / 10, *styles), round((angle - self._upright) / 15) * 15 % 360
         return self._fonts[key]
 
 

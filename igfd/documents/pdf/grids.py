@@ -2,9 +2,10 @@
 
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 
+from igfd.documents.pdf.cells import are_fields
 from igfd.documents.pdf.layout import Line, Page, Rule, Table, Word
 from igfd.documents.pdf.lines import joined, lines_of, spans_of
 from igfd.documents.pdf.patterns import is_figure
@@ -56,7 +57,7 @@ def _is_part_of_rows(inside: list[Word], outside: list[Word]) -> bool:
 
 def _grids(page: Page) -> Iterator[tuple[list[Rule], list[Rule]]]:
     """The sets of horizontal and vertical rules that touch one another."""
-    if len(page.verticals) > MOST_RULES:
+    if len(page.verticals) > MOST_RULES or len(page.horizontals) > 3 * MOST_RULES:
         return
     grids: list[tuple[set[Rule], list[Rule]]] = []
     for vertical in page.verticals:
@@ -100,37 +101,50 @@ def _owners(xs: list[float], ys: list[float], horizontals: list[Rule], verticals
 
 
 def _table(owners: list[list[Cell]], cells: dict[Cell, list[Line]], xs: list[float], ys: list[float]) -> Table | None:
-    lines = [line for inside in cells.values() for line in inside]
-    crowded = sum(len(line.spans) > 1 and is_figure(line.spans[-1].text) for line in lines)
-    owners = [row for row in owners if any(cell in cells for cell in row)]
     kept = sorted({column for _, column in cells})
-    # A frame around groups of columns, a chart's grid and a page's border are not a table's cells.
-    if len(kept) < 2 or crowded > 0.08 * len(lines) or len(cells) < 0.25 * len({c for row in owners for c in row}):
+    rows = [[row[column] for column in kept] for row in owners if any(cell in cells for cell in row)]
+    if not _is_table(rows, cells):
         return None
-    rows = [[row[column] for column in kept] for row in owners]
-    if len(rows) == 1 and len(lines) > 3 * len(kept) and not any(is_figure(line.text) for line in lines):
-        return None
-    body = [list(_unstacked([cells.get(cell, []) for cell in row])) for row in rows]
-    titles = 0
-    while titles < len(rows) - 1 and len(set(rows[titles])) == 1:
-        titles += 1
-    depth = titles + 1
-    while depth < len(rows) - 1 and _continues_header(rows[depth - 1], rows[depth], body[depth][0]):
-        depth += 1
-    texts = [row for group in body for row in group]
-    is_bold = [all(line.font.bold for cell in row for line in cells.get(cell, [])) for row in (rows[titles], rows[-1])]
-    is_marked = is_bold == [True, False]
-    if not is_marked and (any(map(is_figure, texts[titles][1:])) or texts[titles][0].endswith(":") or len(texts) == 1):
-        depth = 0
+    texts: list[list[str]] = []
+    places: list[list[Cell]] = []
+    for row in rows:
+        texts += (parts := _unstacked([cells.get(cell, []) for cell in row]))
+        places += [row] * len(parts)
+    depth, is_marked = _header_depth(places, texts, cells)
     header = [joined(dict.fromkeys(column)) for column in zip(*texts[:depth], strict=True)]
     # A row that is one cell across the whole table, such as a section's name, is said once.
-    data = [
-        row if len(set(row)) > 1 or is_figure(row[0]) else [row[0], *[""] * (len(row) - 1)] for row in texts[depth:]
+    body = [
+        row if len(set(own)) > 1 else [row[0], *[""] * len(row[1:])] for own, row in zip(places, texts, strict=True)
     ]
-    is_marked = is_marked or any(is_figure(cell) for row in data[:2] for cell in row[1:])
-    return Table(
-        header, data, [(xs[column], xs[column + 1]) for column in kept], ys[0], ys[-1], is_marked and depth > 0
+    return Table(header, body[depth:], [(xs[column], xs[column + 1]) for column in kept], ys[0], is_marked)
+
+
+def _is_table(rows: list[list[Cell]], cells: dict[Cell, list[Line]]) -> bool:
+    """Frames around groups of figures or around columns of prose, and a chart's grid, are not a table's cells."""
+    lines = [line for inside in cells.values() for line in inside]
+    crowded = sum(len(line.spans) > 1 and is_figure(line.spans[-1].text) for line in lines)
+    is_sparse = len(cells) < 0.25 * len({cell for row in rows for cell in row})
+    is_prose = len(rows) == 1 and len(lines) > 3 * len(cells) and not any(is_figure(line.text) for line in lines)
+    return len(rows[0]) > 1 and crowded <= 0.08 * len(lines) and not is_sparse and not is_prose
+
+
+def _header_depth(rows: list[list[Cell]], texts: list[list[str]], cells: dict[Cell, list[Line]]) -> tuple[int, bool]:
+    """The number of rows in the header, and whether anything but their place marks them as one."""
+    first = next((index for index, row in enumerate(rows[:-1]) if len(set(row)) > 1), 0)  # after any title
+    depth = first + 1
+    while depth < len(rows) - 1 and _continues_header(rows[depth - 1], rows[depth], texts[depth]):
+        depth += 1
+    top, bottom = (
+        all(line.font.bold for cell in rows[index] for line in cells.get(cell, []))
+        for index in (first, min(depth, len(rows) - 1))
     )
+    names = texts[first][1:]
+    is_numbered = len(names) > 2 and names == [str(number + 1) for number in range(len(names))]
+    if (top and not bottom) or is_numbered:
+        return depth, True
+    if len(rows) == 1 or any(map(is_figure, names)) or are_fields(texts):
+        return 0, False
+    return depth, any(is_figure(text) for row in texts[depth : depth + 2] for text in row[1:])
 
 
 def _continues_header(above: list[Cell], row: list[Cell], texts: list[str]) -> bool:
@@ -139,7 +153,7 @@ def _continues_header(above: list[Cell], row: list[Cell], texts: list[str]) -> b
     return divides and not any(map(is_figure, texts))
 
 
-def _unstacked(cells: list[list[Line]]) -> Iterable[list[str]]:
+def _unstacked(cells: list[list[Line]]) -> list[list[str]]:
     """Figures that stand one above the other in a cell are rows with no rule between them."""
     stacks = [lines for lines in cells if sum(is_figure(line.text) for line in lines) > max(1, len(lines) / 2)]
     if not stacks:

@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from igfd.documents.pdf.layout import Block, Paragraph, Table, usual_size
 from igfd.documents.pdf.patterns import CAPTION, SENTENCE_END, UNIT, is_figure
 
 LONGEST = 130  # characters
+NUMBERED = 6  # the rank of a heading such as "2 Fees"
 NUMBER = re.compile(r"(?:(?:\d{1,2}|[A-Z](?=\.\d))(?:\.\d{1,2})*|[IVX]+(?=\.))\.? (?=\D)")
 DIVISIONS = [
     re.compile(rf"(?i)(?:{names}) (?:\d|[IVX]+\b|[A-Z]\b)")
@@ -32,78 +33,83 @@ class Style(NamedTuple):
     upright: bool
 
 
+class Candidate(NamedTuple):
+    paragraph: Paragraph
+    style: Style
+    page: int
+
+
 def mark_headings(pages: list[list[Block]]) -> None:
-    paragraphs = [block for page in pages for block in page if isinstance(block, Paragraph) and block.kind != "code"]
-    lines = [line for paragraph in paragraphs for line in paragraph.lines]
+    lines = [line for page in pages for paragraph in _prose(page) for line in paragraph.lines]
     size = usual_size([line for line in lines if not line.font.bold] or lines)
     has_bold_body = sum(len(line.text) * (1 if line.font.bold else -0.3) for line in lines) > 200
-    found: list[tuple[Block, Style | None, int]] = []
+    found: list[Candidate | Block] = []
     for number, page in enumerate(pages):
         # A file may bind together parts in different sizes of type.
-        prose = [
-            line
-            for block in page
-            if isinstance(block, Paragraph) and len(block.lines) > 1 and not block.font.bold
-            for line in block.lines
-        ]
-        local = usual_size(prose) if len(prose) > 7 else size
-        found += [(block, _style(block, min(size, local), max(size, local), has_bold_body), number) for block in page]
-    runs = [list(run) for _, run in groupby(found, key=lambda entry: entry[1] is not None)]
-    headings: list[tuple[Paragraph, Style, int]] = []
-    for run, after in zip(runs, [*runs[1:], []], strict=False):
-        styled = [(block, style, number) for block, style, number in run if style and isinstance(block, Paragraph)]
-        if not styled or not after or (styled[-1][1].division > 6 and _is_contents(after[0][0])):
-            continue
-        # Of the many display lines on a cover or in a diagram, only a large one is a heading.
-        if len(styled) > 4:
-            styled = [max(styled[:-2], key=lambda entry: entry[1].size), *styled[-2:]]
-        if (
-            styled[-1][1].size > size * 1.12
-            or _is_body(after[0][0], size)
-            or (len(after) > 1 and _is_body(after[1][0], size))
-        ):
-            headings += _without_siblings(styled)
-    levels = _levels(headings)
+        wrapped = [line for p in _prose(page) if len(p.lines) > 1 and not p.font.bold for line in p.lines]
+        sizes = sorted([size, usual_size(wrapped) if len(wrapped) > 7 else size])
+        for block in page:
+            if isinstance(block, Paragraph) and (style := _style(block, sizes[0], sizes[1], has_bold_body)):
+                found.append(Candidate(block, style, number))
+            else:
+                found.append(block)
+    headings: list[Candidate] = []
+    runs = [list(run) for _, run in groupby(found, key=lambda entry: isinstance(entry, Candidate))]
+    for run, after in pairwise(runs):
+        if candidates := [entry for entry in run if isinstance(entry, Candidate)]:
+            headings += _confirmed(candidates, [entry for entry in after[:2] if not isinstance(entry, Candidate)], size)
+    levels = _levels([heading.style for heading in headings])
     for paragraph, style, _ in headings:
         paragraph.kind, paragraph.level = "heading", levels[style]
 
 
-def _style(block: Block, smallest: float, size: float, has_bold_body: bool) -> Style | None:
-    if isinstance(block, Table) or block.kind != "text" or len(block.text) > LONGEST or len(block.lines) > 3:
+def _prose(page: list[Block]) -> list[Paragraph]:
+    return [block for block in page if isinstance(block, Paragraph) and block.kind != "code"]
+
+
+def _style(paragraph: Paragraph, smallest: float, largest: float, has_bold_body: bool) -> Style | None:
+    """None unless the paragraph could be a heading. The sizes are those of the body's type."""
+    text, lines, font = paragraph.text, paragraph.lines, paragraph.font
+    if paragraph.kind != "text" or len(text) > LONGEST or len(lines) > 3 or font.size < 0.88 * smallest:
         return None
-    text, font = block.text, block.font
-    if sum(map(str.isalpha, text)) < max(2, 0.4 * len(text)) or font.size < 0.88 * smallest:
+    division, is_large = _division(text), font.size > 1.14 * largest
+    is_bold = all(line.font.bold for line in lines) and not has_bold_body
+    is_phrase = len(lines) == 1 and len(text) < 70 and not SENTENCE_END.search(text)
+    stands_out = is_large or is_bold or (is_phrase and (font.italic or (division and text.isupper())))
+    if not stands_out or not _reads_as_heading(paragraph, division > 0, is_large):
         return None
-    division = _division(text)
-    is_large = font.size > 1.14 * size
-    if (
-        any(pattern.match(text) for pattern in (FRAGMENT, ADMONITION, CAPTION))
-        or UNIT.search(text)
-        or (text[0].islower() and not is_large)
-    ):
-        return None
-    if not division and ((FIELD.match(text) and not is_large) or len(block.lines[0].spans) > 1 + is_large):
-        return None
-    if (
-        SENTENCE_END.search(text)
-        and not text.endswith(("?", "？"))
-        and len(text.split()) > (22 if division else 4 * font.bold)
-    ):
-        return None
-    is_bold = all(line.font.bold for line in block.lines) and not has_bold_body
-    is_phrase = len(block.lines) == 1 and len(text) < 70 and not SENTENCE_END.search(text)
-    if is_large or is_bold or (is_phrase and (font.italic or (division and text.isupper()))):
-        return Style(
-            round(font.size), division, is_bold or division > 0, text.isupper() and not division, not font.italic
-        )
-    return None
+    return Style(round(font.size), division, is_bold or division > 0, text.isupper() and not division, not font.italic)
+
+
+def _reads_as_heading(paragraph: Paragraph, is_numbered: bool, is_large: bool) -> bool:
+    text = paragraph.text
+    if sum(map(str.isalpha, text)) < max(2, 0.4 * len(text)) or (text[0].islower() and not is_large):
+        return False
+    if UNIT.search(text) or any(pattern.match(text) for pattern in (FRAGMENT, ADMONITION, CAPTION)):
+        return False
+    if not is_numbered and ((FIELD.match(text) and not is_large) or len(paragraph.lines[0].spans) > 1 + is_large):
+        return False
+    longest_sentence = 22 if is_numbered else 4 if paragraph.font.bold else 0  # in words
+    return not SENTENCE_END.search(text) or text.endswith(("?", "？")) or len(text.split()) <= longest_sentence
+
+
+def _confirmed(run: list[Candidate], after: list[Block], size: float) -> list[Candidate]:
+    """A heading has text to head, unlike a diagram's label or a line in a table of contents."""
+    last = run[-1].style
+    if last.division > NUMBERED and any(map(_is_contents, after)):
+        return []
+    if last.size <= 1.12 * size and not any(_is_body(block, size) for block in after):
+        return []
+    if len(run) > 4:  # Of the many display lines on a cover, only the largest and the last are headings.
+        run = [max(run[:-2], key=lambda candidate: candidate.style.size), *run[-2:]]
+    return _merged(run)
 
 
 def _division(text: str) -> int:
     """The rank that a heading's number gives it: "Part II" is above "Item 7", and "2" is above "2.1"."""
     if number := NUMBER.match(text):
-        return max(1, 6 - number[0].strip(". ").count("."))
-    return next((9 - rank for rank, pattern in enumerate(DIVISIONS) if pattern.match(text)), 0)
+        return max(1, NUMBERED - number[0].strip(". ").count("."))
+    return next((NUMBERED + len(DIVISIONS) - rank for rank, pattern in enumerate(DIVISIONS) if pattern.match(text)), 0)
 
 
 def _is_contents(block: Block) -> bool:
@@ -121,27 +127,27 @@ def _is_body(block: Block, size: float) -> bool:
     )
 
 
-def _without_siblings(run: list[tuple[Paragraph, Style, int]]) -> list[tuple[Paragraph, Style, int]]:
+def _merged(run: list[Candidate]) -> list[Candidate]:
     """Lines in one style with nothing between them, such as a company's name and a statement's, are one heading."""
     kept = run[:1]
     for paragraph, style, number in run[1:]:
-        is_close = 0 < paragraph.lines[0].baseline - kept[-1][0].lines[-1].baseline < 3.5 * style.size
+        is_close = 0 < paragraph.lines[0].baseline - kept[-1].paragraph.lines[-1].baseline < 3.5 * style.size
         if (style, number) == kept[-1][1:] and is_close and not style.division:
-            kept[-1][0].text += f" {paragraph.text}"
+            kept[-1].paragraph.text += f" {paragraph.text}"
             paragraph.text = ""
         else:
-            kept.append((paragraph, style, number))
+            kept.append(Candidate(paragraph, style, number))
     return kept
 
 
-def _levels(headings: list[tuple[Paragraph, Style, int]]) -> dict[Style, int]:
+def _levels(styles: list[Style]) -> dict[Style, int]:
     """A style is one level below the deepest style that often stands over it."""
     parents: dict[Style, Counter[Style | None]] = defaultdict(Counter)
-    counts = Counter(style for _, style, _ in headings)
+    counts = Counter(styles)
     # In a long file, a style that is hardly used, as on the cover, must not stand over everything after it.
     rare = {style for style, count in counts.items() if count < 3 and len(counts) > 6}
     stack: list[Style] = []
-    for _, style, _ in headings:
+    for style in styles:
         stack = [above for above in stack if above > style and above not in rare]
         parents[style][stack[-1] if stack else None] += 1
         stack.append(style)

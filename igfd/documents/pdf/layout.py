@@ -91,7 +91,6 @@ class Table:
     rows: list[list[str]]
     columns: list[Column]
     top: float
-    bottom: float
     has_marked_header: bool = False  # by bold type or by the figures beneath it, not just by coming first
 
 

@@ -11,7 +11,7 @@ from igfd.documents.pdf.patterns import CURRENCIES, ENUMERATOR, FIGURE, RIGHT_TO
 
 Placed = TypeVar("Placed", Word, Span)
 
-WIDE_GAP = 0.8  # in ems, as are the other gaps
+NARROW_GAP, WIDE_GAP = 0.45, 0.8  # in ems, as are the other gaps
 NEEDLESS_SPACE = re.compile(
     rf" (?:(?<=[{UNSPACED}] )(?=[{UNSPACED}])|(?<=[({CURRENCIES}] )(?=[(\d—–-])|(?<=[\d)] )(?=[%)]))"
 )
@@ -69,24 +69,38 @@ def _rows(items: Iterable[Placed], tolerance: float) -> Iterator[list[Placed]]:
 
 
 def _is_break(row: list[Word], index: int) -> bool:
-    before, after = row[index - 1], row[index]
-    gap = (after.left - before.right) / max(before.font.size, after.font.size)
-    if after.text in PREFIXES and (FIGURE.fullmatch(before.text) or before.text in SUFFIXES) and gap > 0.1:
-        # The sign starts the next cell if its figure stands further off, or if one figure follows another.
-        return index + 1 < len(row) and (gap > 0.35 or row[index + 1].left - after.right > after.left - before.right)
-    if (
-        after.text in CURRENCIES
-        and index + 1 < len(row)
-        and row[index + 1].left - after.right > WIDE_GAP * after.font.size
-    ):
-        return True
-    if gap < 0.45 or (after.text in SUFFIXES and gap < 1.5 and FIGURE.fullmatch(before.text)):
+    """Whether the word at `index` starts a new span."""
+    before, after, gap = row[index - 1], row[index], _gap(row, index)
+    if after.text in PREFIXES and index + 1 < len(row):
+        # A currency sign often stands at the left of its cell, closer to the cell before than to its own figure.
+        follows_figure = before.text in SUFFIXES or FIGURE.fullmatch(before.text)
+        if _gap(row, index + 1) > WIDE_GAP or (follows_figure and gap > 0.35):
+            return True
+    if gap < NARROW_GAP or (after.text in SUFFIXES and gap < 1.5 and FIGURE.fullmatch(before.text)):
         return False
     if before.text in PREFIXES and FIGURE.fullmatch(after.text) and not after.text.startswith(tuple(CURRENCIES)):
         return False
     if before.font.monospaced or after.font.monospaced:
         return gap > 1.15
-    return gap > WIDE_GAP or bool(FIGURE.fullmatch(after.text) and FIGURE.fullmatch(before.text))
+    if FIGURE.fullmatch(after.text) and FIGURE.fullmatch(before.text):
+        return True
+    return gap > WIDE_GAP and not _is_stretched(row, index)
+
+
+def _gap(row: list[Word], index: int) -> float:
+    before, after = row[index - 1], row[index]
+    return (after.left - before.right) / max(before.font.size, after.font.size)
+
+
+def _is_stretched(row: list[Word], index: int) -> bool:
+    """Justifying a line widens all its spaces alike, whereas the gaps between cells vary with their text."""
+    gap = _gap(row, index)
+    for other in (index - 1, index + 1):
+        if gap < 3 and 0 < other < len(row) and abs(_gap(row, other) - gap) < 0.03:
+            texts = [word.text for word in row[min(index, other) - 1 : max(index, other) + 1]]
+            if any(map(str.islower, texts)) and len(set(texts)) == 3:
+                return not all(map(FIGURE.fullmatch, texts[1:]))
+    return False
 
 
 def _in_logical_order(words: list[Word], right_to_left: bool) -> Iterator[str]:

@@ -12,7 +12,16 @@ POWER_BASE = re.compile(r"(?:.*[^\w.,])?(?:10|\d*(?:[a-zA-Zα-ω]|[kcdm]m|ft|in)
 
 
 def markdown_of(blocks: list[Block], sideways: list[str]) -> str:
-    text = "\n\n".join(filter(None, map(_block, [*blocks, *(Paragraph(text, []) for text in sideways)])))
+    parts: list[str] = []
+    indents: list[float] = []  # where the items start that the next one may be nested in
+    for block in [*blocks, *(Paragraph(text, []) for text in sideways)]:
+        if isinstance(block, Paragraph) and block.kind == "item":
+            left = block.lines[0].left
+            indents = [*(indent for indent in indents if left - 60 < indent < left - 4), left]
+        else:
+            indents = []
+        parts.append("  " * len(indents[1:]) + _block(block))
+    text = "\n\n".join(filter(str.strip, parts))
     text = text.replace(WORD_JOINER, "")
     return _with_note_marks(text) if "^" in text else text
 

@@ -13,6 +13,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from igfd.documents.pdf.extraction import TextLayer
+from igfd.documents.pdf.forms import TickBox, as_word, flattened
 from igfd.documents.pdf.graphics import Graphics, graphics_of
 from igfd.documents.pdf.layout import Page
 from igfd.documents.pdf.ocr import recognised
@@ -29,8 +30,9 @@ def pages_of(data: bytes, source: str) -> list[Page]:
     with PDFIUM, closing(_opened(data, source)) as pdf:
         for number in range(1, len(pdf) + 1):
             try:
-                with closing(_flattened(pdf, number - 1)) as page:
-                    typed, needs_ocr = _typed(page, number)
+                page, boxes = flattened(pdf, number - 1)
+                with closing(page):
+                    typed, needs_ocr = _typed(page, boxes, number)
                     pages.append(typed)
                     if needs_ocr and (scanned := recognised(page, number)):
                         pages[-1] = _better(typed, scanned)
@@ -63,6 +65,8 @@ def _opened(data: bytes, source: str) -> Any:
         is_locked = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
         cause = "It has a password. Save a copy without one." if is_locked else "It is damaged, or of another format."
         raise ValueError(f"{source} cannot be read as a PDF. {cause}") from None
+    if pdf.get_formtype() == raw.FORMTYPE_ACRO_FORM:
+        pdf.init_forms()  # This draws the values that a form holds but does not show.
     return pdf
 
 
@@ -82,25 +86,11 @@ def _add_bookmarks(pdf: Any, pages: list[Page]) -> None:
             stack.append((level + 1, raw.FPDFBookmark_GetFirstChild(pdf, handle)))
 
 
-def _flattened(pdf: Any, index: int) -> Any:
-    """What was typed into a form becomes text once the page is flattened and loaded again."""
-    page = pdf[index]
-    kinds = set()
-    for position in range(raw.FPDFPage_GetAnnotCount(page)):
-        annotation = raw.FPDFPage_GetAnnot(page, position)
-        kinds.add(raw.FPDFAnnot_GetSubtype(annotation))
-        raw.FPDFPage_CloseAnnot(annotation)
-    if kinds <= {raw.FPDF_ANNOT_LINK}:
-        return page
-    with closing(page):
-        raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
-    return pdf[index]
-
-
-def _typed(page: Any, number: int) -> tuple[Page, bool]:
+def _typed(page: Any, boxes: list[TickBox], number: int) -> tuple[Page, bool]:
     """The page's own text, and whether it needs OCR."""
     layer = TextLayer(page)
     words, sideways = layer.words()
+    words += [as_word(box, layer.to_layout) for box in boxes]
     # A browser draws each letter as an object of its own, so looking through them is kept for pages that need it.
     jumps = sum(word.left - before.right > 0.6 * word.font.size for before, word in pairwise(words))
     drawn = graphics_of(page, layer.to_layout) if jumps > 1 or len(words) < 200 else Graphics()
@@ -121,7 +111,7 @@ def _typed(page: Any, number: int) -> tuple[Page, bool]:
 def _is_scan(page: Page, drawn: Graphics) -> bool:
     """A scan may have a typed page number or stamp. Text that was turned into outlines needs OCR too."""
     letters = _body_letters(page)
-    share = drawn.picture_area / max(page.width * page.height, 1)
+    share = drawn.picture_area / (page.width * page.height)
     return (share > 0.6 and letters < 200) or (letters < 40 and (share > 0.03 or drawn.shapes > 200))
 
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 
 from igfd.documents.pdf.layout import Word
 
+TOUCHING = 0.12  # ems
 LONGEST = 12  # characters
 
 
@@ -16,7 +17,7 @@ def with_superscripts(words: list[Word]) -> list[Word]:
     levels = sorted(rows)
     for baseline, size in levels:
         near = levels[bisect(levels, (baseline - size, 0)) : bisect(levels, (baseline + 1.5 * size, 0))]
-        larger = [(y, em) for y, em in near if size < 0.9 * em and -0.4 * em < y - baseline < 0.7 * em]
+        larger = [(y, em) for y, em in near if 0.4 * em < size < 0.9 * em and -0.4 * em < y - baseline < 0.7 * em]
         if larger:
             bases = sorted((word for level in larger for word in rows[level]), key=lambda word: word.left)
             for word in rows[baseline, size]:
@@ -25,34 +26,31 @@ def with_superscripts(words: list[Word]) -> list[Word]:
 
 
 def _place(word: Word, bases: list[Word]) -> None:
-    """Moves a small word's text into the word that it touches, and leaves it empty."""
+    """Moves a small word's text into the word that it belongs to, and leaves it empty."""
     index = bisect(bases, word.left, key=lambda base: base.left)
-    before = next(
-        (b for b in bases[max(index - 3, 0) : index][::-1] if b.text and abs(word.left - b.right) < 0.6 * b.font.size),
-        None,
-    )
-    after = next((b for b in bases[index : index + 2] if b.text and -1 < b.left - word.right < 1.5 * b.font.size), None)
+    before = next((b for b in bases[max(index - 3, 0) : index][::-1] if b.text and abs(_gap(b, word)) < 0.6), None)
+    after = next((b for b in bases[index : index + 2] if b.text and -0.1 < _gap(word, b) < 1.5), None)
     if not (base := before or after) or not word.text:
         return
     is_raised = base.baseline - word.baseline > 0.15 * base.font.size
-    touches = [
-        bool(other) and gap < 0.12 * base.font.size
-        for other, gap in ((before, word.left - base.right), (after, after.left - word.right if after else 0))
-    ]
-    if len(word.text) > LONGEST or not (is_raised or any(touches)):
+    ends_word, starts_word = before and _gap(before, word) < TOUCHING, after and _gap(word, after) < TOUCHING
+    if len(word.text) > LONGEST or not (is_raised or ends_word or starts_word):
         word.baseline = base.baseline
         return
     if after and after.text.startswith(("⁄", "/")):  # a fraction's numerator
         after.text, after.left = word.text + after.text, word.left
-    elif before and (touches[0] or not touches[1]):
-        is_close = word.left - before.right < 0.2 * base.font.size
-        before.text += (_raised(word.text) if is_close else _spaced(word.text)) if is_raised else word.text
-        before.right = max(before.right, word.right)
-        if after and touches[1]:
+    elif before and (ends_word or not starts_word):
+        marked = _raised(word.text) if _gap(before, word) < 0.2 else _spaced(word.text)
+        before.text, before.right = before.text + (marked if is_raised else word.text), max(before.right, word.right)
+        if after and starts_word:
             before.text, before.right, after.text = before.text + after.text, after.right, ""
     elif after:
         after.text, after.left = (f"{_note(word.text)} " if is_raised else word.text) + after.text, word.left
     word.text = ""
+
+
+def _gap(first: Word, second: Word) -> float:
+    return (second.left - first.right) / max(first.font.size, second.font.size)
 
 
 def _raised(text: str) -> str:

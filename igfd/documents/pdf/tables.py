@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from igfd.documents.pdf.cells import column_of, columns_of, rows_of
+from igfd.documents.pdf.cells import are_fields, column_of, columns_of, rows_of
 from igfd.documents.pdf.headers import stacked_header
 from igfd.documents.pdf.layout import Column, Line, Rule, Span, Table, overlap
-from igfd.documents.pdf.patterns import ENUMERATOR, SECTION_NUMBER, SENTENCE_END, UNIT, is_figure
+from igfd.documents.pdf.patterns import ENUMERATOR, SECTION_NUMBER, SENTENCE_END, UNIT, YEAR, is_figure
 
 WIDEST_GAP = 4.5  # between rows, in ems
+DEEPEST_HEADER = 12  # lines
 MOST_LABELS = 6  # lines in a row with nothing beside them
 
 
@@ -30,9 +31,12 @@ def with_tables(lines: list[Line], rules: list[Rule]) -> Iterator[Line | Table]:
 
 
 def _has_figures(line: Line) -> bool:
-    """In a line of words, a lone "(2)" is the mark of a note."""
+    """A header may hold a lone number: a note's mark, or the end of "Level 3" beside "2022 Balance"."""
     figures = [span.text for span in line.spans[1:] if is_figure(span.text)]
-    return bool(figures) and not (len(line.spans) > 2 * len(figures) + 1 and all(map(ENUMERATOR.fullmatch, figures)))
+    if not figures or len(line.spans) <= 2 * len(figures) + 1:
+        return bool(figures)
+    names_years = len(YEAR.findall(line.text)) > 1 and not any(YEAR.fullmatch(span.text) for span in line.spans)
+    return not all(ENUMERATOR.fullmatch(text) or (names_years and len(text) == 1) for text in figures)
 
 
 def _has_cells(line: Line) -> bool:
@@ -50,7 +54,13 @@ def _end(lines: list[Line], first: int) -> int:
         gap = (line.baseline - above.baseline) / line.font.size
         if gap > WIDEST_GAP or index - last > MOST_LABELS:
             break
-        if figures and _starts_header(line, figures, above) and any(map(_has_figures, lines[index + 1 : index + 12])):
+        if (
+            figures
+            and _starts_header(line, figures, above)
+            and any(map(_has_figures, lines[index + 1 : index + DEEPEST_HEADER]))
+        ):
+            break
+        if figures and gap > 1.7 and len(line.spans) == 1 and len(line.words) > 8 and line.text.endswith("."):
             break
         if _has_cells(line):
             last, row = index, line
@@ -70,11 +80,12 @@ def _end(lines: list[Line], first: int) -> int:
 def _starts_header(line: Line, figures: Line, above: Line) -> bool:
     """Words over the columns of figures start a new header, unless they are a row's own, such as "varies"."""
     edge, end = _first_figure(figures).left, max(span.right for span in figures.spans[1:] if is_figure(span.text))
+    middle = (figures.spans[0].right + edge) / 2
     texts = [(span.left, span.right) for span in figures.spans if not is_figure(span.text)]
     over = [
         span
         for span in line.spans
-        if span.right > edge and all(overlap(text, (span.left, span.right)) < 0 for text in texts)
+        if (span.right > edge or span.left > middle) and all(overlap(text, (span.left, span.right)) < 0 for text in texts)
     ]
     if not over or over[0].left > end or _has_figures(line) or is_figure(line.text):
         return False
@@ -123,27 +134,35 @@ def _table(lines: list[Line], rules: list[Rule]) -> Table | None:
         return None
     columns, header = stacked_header(lines[:depth], columns, rules)
     rows = rows_of(body, columns, rules)
-    return Table(header, rows, columns, lines[0].baseline, lines[-1].baseline, is_marked)
+    return Table(header, rows, columns, lines[0].baseline, is_marked)
 
 
 def _header_depth(lines: list[Line]) -> tuple[int, bool]:
     """The number of lines in the header, and whether anything but their place marks them as one."""
     first = next(index for index, line in enumerate(lines) if _has_cells(line))
-    figures = next((index for index, line in enumerate(lines) if _has_figures(line)), None)
-    if figures is not None and figures < 12:
-        edge = _first_figure(lines[figures]).left
+    plain = next((index for index in range(first, len(lines)) if not lines[index].font.bold), first)
+    if plain == first and are_fields([[span.text for span in line.spans] for line in lines]):
+        return 0, False
+    figures = next((index for index, line in enumerate(lines[:DEEPEST_HEADER]) if _has_figures(line)), None)
+    if figures is not None:
+        row = lines[figures]
         over = [
             index
-            for index in range(figures)
-            if lines[index].right > edge and lines[index].spans[-1].left > lines[figures].spans[0].right
+            for index, line in enumerate(lines[:figures])
+            if line.right > _first_figure(row).left and line.spans[-1].left > row.spans[0].right
         ]
-        if over or not lines[figures].font.bold or sum(line.font.bold for line in lines) > 1 or len(lines) < 3:
+        # The first rows may have words, such as "not known", where the others have figures.
+        labelled = [index for index in over if _is_labelled(lines[index], row)]
+        if len(labelled) > 1 and labelled[1] >= plain:
+            return labelled[1], True
+        if over or sum(line.font.bold for line in lines) != 1 or plain == first:
             return max(over, default=-1) + 1, bool(over)
-    if lines[first].font.bold and not all(line.font.bold for line in lines):
-        return next(
-            index for index in range(first, len(lines) + 1) if index == len(lines) or not lines[index].font.bold
-        ), True
-    return (0 if lines[first].spans[0].text.endswith(":") else first + 1), False
+    return max(plain, first + 1), plain > first
+
+
+def _is_labelled(line: Line, row: Line) -> bool:
+    is_full = len(line.spans) == len(row.spans) and line.left < row.spans[0].right
+    return is_full and line.text[0].isupper() and not UNIT.search(line.text) and not YEAR.search(line.spans[-1].text)
 
 
 def _is_table(lines: list[Line], depth: int, is_marked: bool, columns: list[Column]) -> bool:
