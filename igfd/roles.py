@@ -11,7 +11,7 @@ from langchain_core.documents import Document
 from langchain_core.runnables import Runnable
 
 from igfd.models.cache import Cache
-from igfd.models.choice import OPENAI, reader_for, served_model
+from igfd.models.choice import names_a_provider, reader_for, served_model
 from igfd.models.embeddings import Embedder, LocalEmbeddings
 from igfd.models.encoders import load_encoder
 from igfd.models.reader import Reader
@@ -126,7 +126,7 @@ class Models:
         choice = self._llm_choice
         if not isinstance(choice, ModelName):
             return reader_for(choice)
-        if choice.base_url or (choice.name or "").startswith(OPENAI):
+        if choice.base_url or names_a_provider(choice.name):
             return reader_for(served_model(choice.name, choice.base_url))
         from igfd.models.local_chat import LocalChatModel
 

@@ -16,7 +16,7 @@ from igfd.settings import PRESETS, Settings, settings_for
 Command = Callable[..., None]
 
 MODEL_OPTIONS = {
-    "llm": "The reader: a Hugging Face name or folder, or openai:NAME.",
+    "llm": "The reader: a Hugging Face name or folder, or PROVIDER:NAME, such as openai:gpt-4o-mini.",
     "base_url": "An OpenAI-compatible server that has the model named by --llm.",
     "scorer": "The scorer: a Hugging Face name or folder.",
     "scorer_url": "A vLLM or SGLang server that has the model named by --scorer.",

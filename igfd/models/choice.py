@@ -1,6 +1,7 @@
 """Turns what a user calls a model into a reader."""
 
 import os
+import re
 import sys
 
 from langchain_core.language_models import BaseChatModel
@@ -10,11 +11,22 @@ from igfd.models.hosted_reader import HostedReader
 from igfd.models.reader import Reader
 
 OPENAI = "openai:"
+PROVIDER = re.compile(r"[\w.-]{2,}:")  # A Hugging Face name has no colon, and a drive on Windows has one letter.
+
+
+def names_a_provider(name: str | None) -> bool:
+    return bool(name and PROVIDER.match(name) and not os.path.isdir(name))
 
 
 def served_model(name: str | None, base_url: str | None) -> BaseChatModel:
-    if not (name and name.removeprefix(OPENAI)):
+    """With an address, the server is an OpenAI-compatible one, whose own names may have a colon, as in "qwen3:8b"."""
+    if not name or PROVIDER.fullmatch(name):
         raise ValueError("A server needs the name of one of its models, as in --llm openai:gpt-4o-mini.")
+    if not (base_url or name.startswith(OPENAI)):
+        from langchain.chat_models import init_chat_model
+
+        provider, _, model = name.partition(":")
+        return init_chat_model(model, model_provider=provider)
     from langchain_openai import ChatOpenAI
 
     # Each key goes only where it belongs, unless the name asks for OpenAI's.
@@ -29,7 +41,7 @@ def served_model(name: str | None, base_url: str | None) -> BaseChatModel:
 def reader_for(llm: object) -> Reader:
     if not isinstance(llm, BaseChatModel):
         raise TypeError(
-            "llm must be a LangChain chat model, 'openai:NAME', or a Hugging Face name or folder, "
+            "llm must be a LangChain chat model, 'PROVIDER:NAME', or a Hugging Face name or folder, "
             f"not {type(llm).__name__}. In place of .bind() or .with_retry(), set the model's own fields."
         )
     if "torch" not in sys.modules:  # then it holds no local weights, and torch need not be loaded to tell

@@ -1,56 +1,62 @@
 """Replies from any LangChain chat model, whatever it makes of `n`, `temperature` and `seed`."""
 
 import random
-import re
 import warnings
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from langchain_core.exceptions import ContextOverflowError, ModelInvalidRequestError
+from langchain_core.exceptions import ContextOverflowError
 from langchain_core.language_models import BaseChatModel
 from langchain_core.outputs import ChatGeneration
 
-from igfd.cancellation import ContextThreadPool, in_threads
-from igfd.models.reader import Prompt, Reader, Reply, Request, generate, has_field, reply_of, usage_of
-from igfd.models.timeout import timeout_seconds
+from igfd.cancellation import ContextThreadPool, in_threads, stop_if_cancelled
+from igfd.models import ollama
+from igfd.models.failures import is_cache_full, is_overflow, log_loss, rejected_field
+from igfd.models.reader import Prompt, Reader, Reply, Request, finish_reason, generate, has_field, reply_of, usage_of
+from igfd.models.request_fields import LIMIT_FIELDS, extra_body, least_thinking, takes_temperature, token_limit
+from igfd.models.transport import TIMEOUT_SECONDS, guarded
+from igfd.models.turns import Turns
 from igfd.records import StepUsage
 
 CONCURRENT_REQUESTS = 8
-OVERFLOW = re.compile(r"context (length|size|window)|maximum model length")  # in vLLM's, SGLang's and llama.cpp's words
 PROOF = 2
 SAMPLING_FIELDS = ("n", "temperature", "seed", "stream_usage")
-LIMIT_FIELDS = ("max_tokens", "max_output_tokens", "num_predict")
 NAME_FIELDS = ("model_name", "model", "model_id", "deployment_name", "openai_api_base", "base_url")
 BYTES_PER_TOKEN = 3  # English has about 4, so a count errs on the high side
-# `transformers serve` ignores n, and the temperature too unless it is told to sample.
-DO_SAMPLE = {"generation_config": '{"do_sample": true}'}
 
 Response = list[ChatGeneration]
 
 
 class HostedReader(Reader):
     def __init__(self, llm: BaseChatModel) -> None:
-        self.llm = llm
+        self._is_ollama, self._has_asked_window = ollama.is_chat_ollama(llm), False
+        self.llm = ollama.without_truncation(llm) if self._is_ollama else llm
         names = [getattr(llm, name) for name in NAME_FIELDS if has_field(llm, name)]
         names += [str(client.base_url)] if (client := getattr(llm, "root_client", None)) else []
         self.identity = " ".join([type(llm).__name__, *(name for name in names if isinstance(name, str))])
-        self.window = (llm.profile or {}).get("max_input_tokens")
+        self.window = getattr(llm, "num_ctx", None) or (llm.profile or {}).get("max_input_tokens")
         self.draws_together = has_field(llm, "n")
         # How often each field was rejected or ignored. Once is not proof, since a 400 can have other causes.
         self._refusals = Counter(n=0 if self.draws_together else PROOF)
         self._rejected_temperatures: set[float] = set()  # by value, since another may be within its range
+        self._turns = Turns()
 
     def count_tokens(self, texts: Sequence[str]) -> list[int]:
-        return [len(text.encode()) // BYTES_PER_TOKEN + 1 for text in texts]
+        return [len(text.encode(errors="surrogatepass")) // BYTES_PER_TOKEN + 1 for text in texts]
 
     def ask(self, prompts: Sequence[Prompt], request: Request) -> tuple[list[list[Reply]], StepUsage]:
         drawn = in_threads(lambda prompt: self._draw(prompt, request), prompts, CONCURRENT_REQUESTS)
-        replies = [[reply_of(choice) for response in each for choice in response][: request.n] for each in drawn]
+        replies = [[self._reply(choice) for response in each for choice in response][: request.n] for each in drawn]
         usage = usage_of(response for each in drawn for response in each)
         if failed := sum(request.n - len(each) for each in replies):
             usage["failed"] = failed
         return replies, usage
+
+    def _reply(self, choice: ChatGeneration) -> Reply:
+        if not (reply := reply_of(choice, self.llm)).is_finished:
+            log_loss("A reply did not finish. The reason given", finish_reason(choice) or "none", self.llm)
+        return reply
 
     def _draw(self, prompt: Prompt, request: Request) -> list[Response]:
         """One request for all the samples where that works, and one for each that is still missing."""
@@ -66,64 +72,71 @@ class HostedReader(Reader):
         seeds = random.Random(seed).sample(range(2**31), missing)
         with ContextThreadPool(CONCURRENT_REQUESTS) as pool:
             futures = [pool.submit(self._send, prompt, request, seed=seed, do_sample=True) for seed in seeds]
+        stop_if_cancelled()
+        errors = [error for future in futures if (error := future.exception())]
         responses += (future.result() for future in futures if not future.exception())
-        return responses or [futures[0].result()]
+        if not responses:
+            raise errors[0]
+        for error in errors:
+            log_loss("A sample was lost", error, self.llm)
+        return responses
 
     def _send(
         self, prompt: Prompt, request: Request, seed: int | None, n: int | None = None, do_sample: bool = False
     ) -> Response:
-        wanted: dict[str, object] = {"n": n, "temperature": request.temperature, "seed": seed}
-        if request.on_text:
-            wanted["stream_usage"] = True
-        if do_sample and isinstance(extra_body := getattr(self.llm, "extra_body", False), dict | None):
-            wanted["extra_body"] = DO_SAMPLE | (extra_body or {})
-        limits = dict.fromkeys(LIMIT_FIELDS, request.max_tokens) if request.max_tokens else {}
-        rejected = {name for name in wanted if self._refusals[name] >= PROOF}
+        """Sends the request again without each field that the server rejects."""
+        limit = token_limit(self.llm, request)
+        rejected = {name for name, count in self._refusals.copy().items() if count >= PROOF}
         rejected |= {"temperature"} if request.temperature in self._rejected_temperatures else set()
+        known = set(rejected)
         while True:
-            sent = {name: value for name, value in wanted.items() if value is not None and name not in rejected}
+            wanted = self._fields(request, limit, do_sample) | {"n": n, "seed": seed}
+            fields = dict.fromkeys(SAMPLING_FIELDS) | {name: wanted[name] for name in wanted.keys() - rejected}
+            sent = [name for name, value in fields.items() if value is not None and has_field(self.llm, name)]
+            was_alone = self._turns.one_at_a_time
             try:
-                fields = dict.fromkeys(SAMPLING_FIELDS) | sent | limits | _time_limit(self.llm)
-                [response] = generate(self.llm, [prompt], request.on_text, **fields)
+                response = self._generate(prompt, request, fields)
                 break
             except Exception as error:
-                if _is_overflow(error):
+                if is_cache_full(error) and not was_alone:
+                    self._turns.one_at_a_time = True
+                elif is_cache_full(error) and "n" in sent:
+                    rejected.add("n")
+                elif is_overflow(error) and limit != request.max_tokens:
+                    limit = request.max_tokens  # vLLM wants room for all of our limit, but its window is a limit too.
+                elif is_overflow(error):
                     raise ContextOverflowError(
                         f"The prompt is too long for the reader: {error}\n"
                         "Use a reader with a longer context or, for IGFD, lower context_tokens or evidence_count."
                     ) from error
-                if not (culprit := _rejected_field(error, sent)):
+                elif culprit := rejected_field(error, sent):
+                    rejected.add(culprit)
+                else:
                     raise
-                rejected.add(culprit)
-        if not response:
-            raise ValueError(f"{self.identity} sent a reply with no choices.")
-        self._refusals.update(rejected - {"n", "temperature"})
+        self._refusals.update(rejected - known - {"n", "temperature"})
         if "temperature" in rejected:
             self._rejected_temperatures.add(request.temperature)
             warnings.warn(f"The reader rejects temperature={request.temperature}, so it uses its own.", stacklevel=1)
         return response
 
+    def _fields(self, request: Request, limit: int | None, do_sample: bool) -> dict[str, Any]:
+        optional = dict.fromkeys(LIMIT_FIELDS, limit) | {
+            "temperature": request.temperature if takes_temperature(self.llm) else None,
+            "stream_usage": True if request.on_text else None,
+            "extra_body": extra_body(self.llm, request, limit, do_sample, self._is_ollama),
+        }
+        fields = {name: value for name, value in optional.items() if value is not None}
+        return fields | least_thinking(self.llm, self._is_ollama) if request.is_inner else fields
 
-def _time_limit(llm: Any) -> dict[str, Any]:
-    """`ChatOpenAI` has none unless it is given one, and would wait for ever on a server that hangs."""
-    if getattr(getattr(llm, "root_client", None), "timeout", 0) is not None:
-        return {}
-    return {"model_kwargs": {"timeout": timeout_seconds(), **llm.model_kwargs}}
-
-
-def _is_overflow(error: Exception) -> bool:
-    status = getattr(error, "status_code", None)
-    return (
-        isinstance(error, ContextOverflowError) or status == 413 or bool(status == 400 and OVERFLOW.search(str(error)))
-    )
-
-
-def _rejected_field(error: Exception, sent: Collection[str]) -> str | None:
-    # OpenAI's Responses client raises a TypeError for an argument that it lacks.
-    is_invalid = isinstance(error, ModelInvalidRequestError | TypeError)
-    if not (is_invalid or getattr(error, "status_code", None) in (400, 422)):
-        return None
-    complaint = getattr(error, "param", None) or str(error).partition("'input':")[0]  # not an echo of the request
-    named = [name for name in ("temperature", "seed") if name in complaint]
-    # No two servers name the others alike, so they are the suspects when nothing is named.
-    return next((name for name in (*named, "n", "extra_body", "stream_usage") if name in sent), None)
+    def _generate(self, prompt: Prompt, request: Request, fields: dict[str, Any]) -> Response:
+        timeout = ollama.OLLAMA_TIMEOUT_SECONDS if self._is_ollama else TIMEOUT_SECONDS
+        with self._turns.turn(), guarded(self.llm, timeout):
+            [response] = generate(self.llm, [prompt], request.on_text, **fields)
+            if not response:
+                raise ValueError(f"{self.identity} sent a reply with no choices.")
+            self._is_ollama |= ollama.is_from_ollama(response[0])
+            if self._is_ollama:
+                if not self._has_asked_window:
+                    self.window, self._has_asked_window = ollama.loaded_window(self.llm) or self.window, True
+                ollama.raise_if_truncated(prompt, response[0], self.window)
+        return response

@@ -22,10 +22,10 @@ class LocalReader(Reader):
         self.is_small = llm.weights.model.num_parameters() < SMALL_PARAMETERS
 
     def ask(self, prompts: Sequence[Prompt], request: Request) -> tuple[list[list[Reply]], StepUsage]:
-        limit = request.max_tokens or self.llm.max_tokens or request.enough_tokens
+        limit = request.max_tokens or self.llm.max_tokens or request.local_limit
         fields = sampling_fields(request) | {"seed": request.seed_for(self.llm), "max_tokens": limit}
         responses = generate(self.llm, prompts, request.on_text, **fields)
-        return [list(map(reply_of, choices)) for choices in responses], usage_of(responses)
+        return [[reply_of(choice, self.llm) for choice in choices] for choices in responses], usage_of(responses)
 
     def count_tokens(self, texts: Sequence[str]) -> list[int]:
         with self.weights.tokenizer_lock:

@@ -13,6 +13,7 @@ from langchain_core.runnables.config import ensure_config, get_callback_manager_
 from langgraph.constants import TAG_NOSTREAM
 
 from igfd.cancellation import stop_if_cancelled
+from igfd.documents.words import SURROGATES
 from igfd.models.sampling import Sampling
 from igfd.models.secrets import hide_keys, keys_of
 from igfd.records import StepUsage
@@ -20,8 +21,20 @@ from igfd.records import StepUsage
 Prompt = list[BaseMessage]
 Listener = Callable[[str], None]
 
-FINISH_KEYS = ("normalized_finish_reason", "finish_reason", "stop_reason", "done_reason")
-UNFINISHED = {"length", "max_tokens", "content_filter", "refusal", "safety"}
+CHAIN_TOKENS = 384
+FINISH_KEYS = ("finish_reason", "stop_reason", "done_reason")
+# Servers have many more words for a reply that was cut off than for one that ended, so only the latter are listed.
+FINISHED = {"stop", "end_turn", "stop_sequence", "eos", "eos_token", "complete", "completed", "finish"}
+# The chat models of these packages give a reason with every whole reply, so one with no reason was cut off.
+GIVE_A_REASON = (
+    "langchain_anthropic",
+    "langchain_google_genai",
+    "langchain_groq",
+    "langchain_huggingface",
+    "langchain_mistralai",
+    "langchain_ollama",
+    "langchain_openai",
+)
 
 
 @dataclass(frozen=True)
@@ -29,8 +42,18 @@ class Request(Sampling):
     """What a node asks of a reader. Its `max_tokens` is the user's own limit, if they set one."""
 
     drawn: int = 0  # A seed must not repeat the samples that were drawn before these.
-    enough_tokens: int = 384  # A local model is stopped here if the user set no limit.
+    enough_tokens: int | None = None  # The reply is expected to be no longer. A chain of thought leaves it unset.
     on_text: Listener | None = None  # It is given a single reply so far, if the graph's caller streams messages.
+
+    @property
+    def local_limit(self) -> int:
+        """A local model is stopped here if the user set no limit."""
+        return self.enough_tokens or CHAIN_TOKENS
+
+    @property
+    def is_inner(self) -> bool:
+        """Whether this is a short step on the way, such as a rewrite or a check, and not the answer itself."""
+        return self.enough_tokens is not None and self.on_text is None
 
     def seed_for(self, llm: BaseChatModel) -> int | None:
         seed = getattr(llm, "seed", None) if self.seed is None else self.seed
@@ -40,7 +63,7 @@ class Request(Sampling):
 @dataclass(frozen=True)
 class Reply:
     text: str
-    is_finished: bool  # not cut off or filtered
+    is_finished: bool  # It is known not to be cut off or filtered.
 
 
 class Reader(ABC):
@@ -84,6 +107,9 @@ class _WithoutKeys(BaseCallbackHandler):
     def __init__(self, llm: BaseChatModel) -> None:
         self._keys = keys_of(llm)
 
+    def on_chat_model_start(self, serialized: dict[str, Any], *args: Any, **kwargs: Any) -> None:
+        serialized.pop("repr", None)  # It shows every field, and some models keep a key among their headers.
+
     def on_llm_error(self, error: BaseException, *, response: LLMResult | None = None, **kwargs: Any) -> None:
         hide_keys(error, self._keys)
         if response:
@@ -105,19 +131,38 @@ def generate(
     else:
         fields |= {"disable_streaming": True, "streaming": False}
     copy = llm.model_copy(update={name: value for name, value in fields.items() if has_field(llm, name)})
-    result = copy.generate(list(prompts), callbacks=callbacks, tags=[TAG_NOSTREAM], metadata=config.get("metadata"))
+    encodable = [list(map(_without_surrogates, prompt)) for prompt in prompts]
+    result = copy.generate(encodable, callbacks=callbacks, tags=[TAG_NOSTREAM], metadata=config.get("metadata"))
     return [[g for g in choices if isinstance(g, ChatGeneration)] for choices in result.generations]
+
+
+def _without_surrogates(message: BaseMessage) -> BaseMessage:
+    if isinstance(message.content, str) and SURROGATES.search(message.content):
+        return message.model_copy(update={"content": SURROGATES.sub("\ufffd", message.content)})
+    return message
+
+
+def comes_from(llm: BaseChatModel, *packages: str) -> bool:
+    """Tells a provider's models and their subclasses without importing its package, which may not be installed."""
+    return any(base.__module__.partition(".")[0] in packages for base in type(llm).__mro__)
 
 
 def has_field(llm: BaseChatModel, name: str) -> bool:
     return name in type(llm).model_fields
 
 
-def reply_of(generation: ChatGeneration) -> Reply:
+def finish_reason(generation: ChatGeneration) -> str | None:
     metadata = generation.message.response_metadata
-    reasons = {str(metadata.get(key)).lower() for key in FINISH_KEYS}
-    is_finished = reasons.isdisjoint(UNFINISHED) and metadata.get("status") != "incomplete"
-    return Reply(str(generation.message.text), is_finished)
+    # LangChain's own name is surer, since a refusal ends with a plain "stop", but it calls every rare reason "other".
+    reasons = (metadata.get(key) for key in ("normalized_finish_reason", *FINISH_KEYS))
+    given = [str(reason).lower() for reason in reasons if reason]
+    return next((reason for reason in given if reason != "other"), "other" if given else None)
+
+
+def reply_of(generation: ChatGeneration, llm: BaseChatModel) -> Reply:
+    needs_reason = comes_from(llm, *GIVE_A_REASON) if llm.require_finish_signal is None else llm.require_finish_signal
+    reason = finish_reason(generation)
+    return Reply(str(generation.message.text), reason in FINISHED if reason else not needs_reason)
 
 
 def usage_of(responses: Iterable[Sequence[ChatGeneration]]) -> StepUsage:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
+from igfd.models.failures import log_loss
 from igfd.models.reader import Prompt, Reader, Reply, Request
 from igfd.prompts.answers import COMPLETE, follow_up_prompt, parse_answer, parse_follow_up, says_not_found
 from igfd.prompts.long_answers import long_prompt, parse_long_answer, settled_answer
@@ -57,12 +58,13 @@ def answer_from(
 def ask(
     reader: Reader, prompts: Sequence[Prompt], request: Request, has_votes: bool
 ) -> tuple[list[list[Reply]], StepUsage]:
-    """Once some chain has voted, an error costs only these samples, and is counted."""
+    """Once some chain has voted, an error costs only these samples, and is counted and logged."""
     try:
         return reader.ask(prompts, request) if prompts else ([], StepUsage())
     except Exception as error:
         if not has_votes or isinstance(error, CancelledError):
             raise
+        log_loss("A request to the reader failed, and the run goes on without it", error, reader.llm)
         return [[] for _ in prompts], StepUsage(failed=len(prompts) * request.n)
 
 

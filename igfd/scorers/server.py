@@ -11,7 +11,7 @@ from transformers import AutoTokenizer
 
 from igfd.cancellation import in_threads
 from igfd.models.secrets import hide_keys
-from igfd.models.timeout import timeout_seconds
+from igfd.models.transport import guarded
 from igfd.scorers.base import Pair, Scorer
 from igfd.scorers.encoding import Encoded, encode
 
@@ -35,7 +35,7 @@ class ServerScorer(Scorer):
         self.base_url, self.model = base_url, model
         self.identity = f"{model} with the tokenizer {tokenizer or model} at {base_url}"
         api_key = api_key or os.environ.get("IGFD_SCORER_API_KEY") or "none"
-        self._client = OpenAI(base_url=base_url, api_key=api_key.strip(), timeout=timeout or timeout_seconds())
+        self._client = OpenAI(base_url=base_url, api_key=api_key.strip(), timeout=timeout or None)
         self._tokenizer = AutoTokenizer.from_pretrained(tokenizer or model, trust_remote_code=False)
         self._tokenizing = threading.Lock()
 
@@ -53,7 +53,8 @@ class ServerScorer(Scorer):
         # The prompt is echoed with its log-probabilities. Not every server allows a reply of no tokens.
         body = {"model": self.model, "prompt": prompts, "echo": True, "logprobs": 1, "max_tokens": 1, "temperature": 0}
         try:
-            reply: Any = self._client.post("/completions", body=body, cast_to=object)
+            with guarded(self._client):
+                reply: Any = self._client.post("/completions", body=body, cast_to=object)
         except APIError as error:
             hide_keys(error, [self._client.api_key])
             if getattr(error, "status_code", None) not in (400, 404, 405, 422, 501):

@@ -91,10 +91,11 @@ def test_a_scoring_server_s_fault_is_raised_within_a_bound_and_with_no_key(fault
     assert KEY not in "".join(traceback.format_exception(caught.value))
 
 
-def test_a_failed_check_does_not_lose_the_answer(server):
-    server.fault = lambda request: (403, "no") if "Their answer" in request["messages"][-1]["content"] else None
+def test_a_failed_check_does_not_lose_the_answer(server, caplog):
+    server.fault = lambda request: (403, "the cause") if "Their answer" in request["messages"][-1]["content"] else None
     result = server.graph().invoke(INPUTS | {"documents": ["The mill was built by Berg."]})
     assert (result["answer"], result["usage"]["steps"]["sample"]["failed"]) == ("Ola", 1)
+    assert "the cause" in caplog.text
 
 
 @pytest.mark.parametrize(
