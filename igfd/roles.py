@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -54,12 +54,13 @@ class Models:
         retriever: Retriever | None = None,
         cache: str | os.PathLike[str] | None = None,
         reader_scores: bool = False,
+        floats: bool = False,
     ) -> None:
-        """With `reader_scores`, a local reader is also the default scorer."""
+        """With `reader_scores`, a local reader is also the default scorer. With `floats`, int8 is no default."""
         if retriever is not None and not hasattr(retriever, "invoke"):
             raise TypeError(f"retriever must be a LangChain retriever, not {type(retriever).__name__}.")
         self.retriever, self.cache = retriever, Cache(cache)
-        self._llm_choice, self._scorer_choice = _as_name(llm), _as_name(scorer)
+        self._llm_choice, self._scorer_choice = _as_name(llm, floats), _as_name(scorer, floats)
         self._embeddings_choice, self._reranker_choice = _as_name(embeddings), _as_name(reranker)
         self._reader_scores = reader_scores
         self._lock = threading.RLock()
@@ -149,10 +150,10 @@ class Models:
         return HFScorer(_shared(choice.name or DEFAULT_SCORER, self._reader), **choice.loading)
 
 
-def _as_name(model: object) -> Any:
-    if isinstance(model, str | os.PathLike):
-        return ModelName(os.fspath(model))
-    return ModelName() if model is None else model
+def _as_name(model: object, floats: bool = False) -> Any:
+    if model is None or isinstance(model, str | os.PathLike):
+        model = ModelName(None if model is None else os.fspath(model))
+    return replace(model, dtype=model.dtype or "float") if floats and isinstance(model, ModelName) else model
 
 
 def _is_default(choice: object) -> bool:

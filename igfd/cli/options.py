@@ -23,7 +23,7 @@ MODEL_OPTIONS = {
     "embeddings": "The embeddings: a sentence-transformers name or folder, or none.",
     "reranker": "The reranker: a cross-encoder's name or folder, or none.",
     "device": "For local models: cpu, cuda, cuda:1, mps, or auto for several GPUs.",
-    "dtype": "For local models: float32, bfloat16 or float16.",
+    "dtype": "For local models: int8, float32, bfloat16, float16, or float for the best of those three.",
     "quantize": "For local models: 8bit or 4bit.",
     "cache": "A folder that keeps the models' outputs between runs.",
 }

@@ -54,6 +54,7 @@ def create_graph(
         retriever=retriever,
         cache=cache,
         reader_scores=preset == "paper",
+        floats=preset == "paper",
     )
     return build_graph(method, models, chosen, checkpointer)
 
@@ -79,6 +80,7 @@ def create_evidence_graph(
         retriever=retriever,
         cache=cache,
         reader_scores=preset == "paper",
+        floats=preset == "paper",
     )
     return build_graph("igfd", models, settings_for(preset, settings), checkpointer, answers=False)
 

@@ -15,13 +15,13 @@ class Encoder:
     def __init__(self, kind: str, name: str, device: str | None, dtype: str | None) -> None:
         import sentence_transformers
 
-        from igfd.models.engine import loading
+        from igfd.models.engine import loading, precision
         from igfd.models.engine.cpu_linear import prepack
 
         # These models are too small to spread over several GPUs.
         device = None if device in loading.DEVICE_MAPS else device
-        dtype = dtype or loading.best_dtype(device or loading.best_device())
-        with loading.explained(name):
+        dtype = dtype if dtype in precision.FLOATS else precision.best_float(loading.main_device(device))
+        with loading.loading, loading.explained(name):
             self._model = getattr(sentence_transformers, kind)(name, device=device, model_kwargs={"dtype": dtype})
         self._model.max_seq_length = min(self._model.max_seq_length or MAX_TOKENS, MAX_TOKENS)
         prepack(self._model)

@@ -19,7 +19,7 @@ class LocalReader(Reader):
         self.weights = llm.weights
         self.identity = llm.weights.identity
         self.window = llm.weights.max_length
-        self.is_small = llm.weights.model.num_parameters() < SMALL_PARAMETERS
+        self.is_small = llm.weights.parameter_count < SMALL_PARAMETERS
 
     def ask(self, prompts: Sequence[Prompt], request: Request) -> tuple[list[list[Reply]], StepUsage]:
         limit = request.max_tokens or self.llm.max_tokens or request.local_limit

@@ -11,8 +11,9 @@ from igfd.models.reranker import Reranker
 from igfd.ranking.corpus import Corpus
 from igfd.ranking.index import fused, highest
 
-CANDIDATES = 24  # passages that the reranker and the scorer read
-KEPT_PASSAGES = 12  # whose sentences are then scored
+RERANKED_PASSAGES = 24
+SCORED_PASSAGES = 14  # the best of those, since the scorer takes five times as long as the reranker
+KEPT_PASSAGES = 9  # the best of those, whose sentences are then scored
 LEADS = (2, 1, 1)  # further passages for each of the best ones, found by the names in it
 
 Relevance = dict[str, float]
@@ -38,13 +39,18 @@ def shortlist(
     """The sentences to score, in order, each with the relevance of its passage."""
     is_short = limit is None or len(corpus.originals) <= limit
     found = _search(question, corpus, judges.embedder, retrieval_ranks)
-    candidates = highest(found["passage_rank"], len(corpus.passages) if is_short else CANDIDATES)
+    candidates = highest(found["passage_rank"], len(corpus.passages) if is_short else RERANKED_PASSAGES)
     leads = _leads(question, corpus, candidates) if follows_names and not is_short else []
     judged = _judged(question, corpus, list(dict.fromkeys(candidates + leads)), found, judges)
     if is_short:
         own = {index: judged[passage] for passage, run in enumerate(corpus.passages) for index in run}
         return {index: own.get(index, {}) for index in corpus.originals}
-    best = best_first(judged)
+    best = best_first(judged)[:SCORED_PASSAGES]
+    if judges.gains:
+        gains = judges.gains(question, [corpus.index.texts[passage] for passage in best])
+        for passage, gain in zip(best, gains, strict=True):
+            judged[passage]["passage_gain"] = float(gain)
+        best = best_first({passage: judged[passage] for passage in best})
     kept = dict.fromkeys([*best[: len(LEADS)], *leads, *best[:KEPT_PASSAGES]])
     chosen = [(index, judged[passage]) for passage in kept for index in corpus.passages[passage]]
     return dict(sorted(chosen[:limit], key=lambda pair: pair[0]))
@@ -99,8 +105,6 @@ def _judged(
     columns = {name: values[passages] for name, values in found.items()}
     if judges.reranker:
         columns["passage_relevance"] = np.array(judges.reranker(question, texts))
-    if judges.gains:
-        columns["passage_gain"] = judges.gains(question, texts)
     return dict(zip(passages, _rows(columns, len(passages)), strict=True))
 
 

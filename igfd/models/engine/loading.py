@@ -21,18 +21,18 @@ from transformers import (
 
 from igfd.models.engine.cpu_attention import speed_up_attention
 from igfd.models.engine.cpu_linear import prepack
-from igfd.models.engine.memory import has_memory_for
+from igfd.models.engine.int8 import to_int8
+from igfd.models.engine.precision import DTYPES, FLOATS, best_float, chosen_dtype
 from igfd.models.engine.weights import Weights
 
 Device = str | torch.device | Mapping[str, int | str]
 Source = str | os.PathLike[str] | PreTrainedModel | Weights
 
-DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
 QUANTIZATIONS = ("8bit", "4bit")
 DEVICE_MAPS = ("auto", "balanced", "balanced_low_0", "sequential")
 
 _loaded: WeakValueDictionary[tuple[str, ...], Weights] = WeakValueDictionary()
-_loading = threading.Lock()
+loading = threading.RLock()  # transformers changes torch's default dtype while it loads a model.
 
 
 def load_weights(
@@ -57,15 +57,17 @@ def load_weights(
         )
     name = os.path.expanduser(source)
     device = best_device() if device is None else _checked(device)
-    with _loading:
+    with loading:
         key = (name, str(device), str(quantize))
-        weights = _loaded.get((*key, dtype or best_dtype(device)))
+        weights = _loaded.get((*key, str(dtype)))
         if weights is None:
-            with explained(name):
+            with explained(name), torch.device("meta"):
                 config = AutoConfig.from_pretrained(name, trust_remote_code=False)
-                dtype = dtype or _fitting_dtype(config, device)
-                weights = _loaded.get((*key, dtype)) or _load(name, config, device, DTYPES[dtype], quantize)
-            _loaded[*key, dtype] = weights
+                shape = _auto_class(config).from_config(config, trust_remote_code=False)
+            chosen = chosen_dtype(dtype, shape, main_device(device), bool(quantize))
+            with explained(name):
+                weights = _loaded.get((*key, chosen)) or _load(name, shape, device, chosen, quantize)
+            _loaded[*key, chosen] = _loaded[*key, str(dtype)] = weights
     return weights if tokenizer is None else Weights(weights.model, tokenizer)
 
 
@@ -77,15 +79,8 @@ def best_device() -> str:
     return "mps" if torch.backends.mps.is_available() else "cpu"
 
 
-def best_dtype(device: Device) -> str:
-    """bfloat16 where the hardware computes it natively. Emulated, it is slower than float32."""
-    target = best_device() if isinstance(device, Mapping) or device in DEVICE_MAPS else str(device)
-    if target.startswith("cpu"):
-        features = torch.cpu.get_capabilities()
-        return "bfloat16" if any(map(features.get, ("avx512_bf16", "amx_bf16"))) else "float32"
-    if target.startswith("mps") or torch.cuda.is_bf16_supported(including_emulation=False):
-        return "bfloat16"
-    return "float16"
+def main_device(device: Device | None) -> str:
+    return best_device() if device is None or isinstance(device, Mapping) or device in DEVICE_MAPS else str(device)
 
 
 def _checked(device: Device) -> Device:
@@ -105,32 +100,29 @@ def _auto_class(config: Any) -> Any:
     return AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
 
 
-def _fitting_dtype(config: Any, device: Device) -> str:
-    """The best dtype, unless that is float32 and would not fit in memory. Slow is better than killed."""
-    if (dtype := best_dtype(device)) != "float32":
-        return dtype
-    with torch.device("meta"):
-        shape = _auto_class(config).from_config(config, trust_remote_code=False)
-    return "float32" if has_memory_for(4 * shape.num_parameters()) else "bfloat16"
-
-
 def _quantization(quantize: str | None, dtype: torch.dtype) -> BitsAndBytesConfig | None:
     if quantize == "4bit":
         return BitsAndBytesConfig(load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=dtype)
     return BitsAndBytesConfig(load_in_8bit=True) if quantize else None
 
 
-def _load(name: str, config: Any, device: Device, dtype: torch.dtype, quantize: str | None) -> Weights:
-    model = _auto_class(config).from_pretrained(
+def _load(name: str, shape: Any, device: Device, dtype: str, quantize: str | None) -> Weights:
+    is_int8 = dtype == "int8"
+    floats = FLOATS[best_float("cpu") if is_int8 else dtype]
+    model = _auto_class(shape.config).from_pretrained(
         name,
         device_map=device,
-        dtype=dtype,
-        quantization_config=_quantization(quantize, dtype),
+        dtype="auto" if is_int8 else floats,  # In its own precision a file is mapped, not copied.
+        quantization_config=_quantization(quantize, floats),
         trust_remote_code=False,
     )
-    prepack(model)
+    if is_int8:
+        to_int8(model, floats)
+    else:
+        prepack(model)
     speed_up_attention(model)
-    return Weights(model, AutoTokenizer.from_pretrained(name, trust_remote_code=False), revision_of(name))
+    tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    return Weights(model, tokenizer, revision_of(name))
 
 
 @contextmanager
@@ -156,7 +148,7 @@ def _adopt(model: Any, device: Device | None, dtype: str | None, quantize: str |
     if not model.can_generate():
         raise TypeError(f"{type(model).__name__} writes no text. Use AutoModelForCausalLM or AutoModelForSeq2SeqLM.")
     is_elsewhere = device is not None and not str(model.device).startswith(str(device))
-    if quantize or is_elsewhere or (dtype and DTYPES[dtype] != model.dtype):
+    if quantize or is_elsewhere or (dtype and FLOATS.get(dtype) != model.dtype and dtype != "float"):
         raise ValueError(
             "A loaded model is used as it is. Set its device, dtype and quantization when you load it, "
             "or give its name instead."

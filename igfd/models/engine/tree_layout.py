@@ -13,7 +13,6 @@ from igfd.models.engine.weights import Weights
 
 ALL = slice(None)
 PREFILL_TOKENS = {"cpu": 384}  # a forward pass's worth, which bounds the mask and the activations; else 2048
-STEP_TOKENS = 16  # a step's time goes on reading the weights, so this many tokens cost about what one does
 
 
 class TreeLayout:
@@ -24,7 +23,7 @@ class TreeLayout:
     ) -> None:
         self.weights, self.sequences = weights, list(prompts)
         self.cache: Any = new_cache(weights.model.config) if prefilled is None else copy.deepcopy(prefilled)
-        self._step_tokens = STEP_TOKENS if guesses else 0
+        self._step_tokens = weights.step_tokens if guesses else 0
         self.guessed: dict[tuple[int, int], int] = {}
         trie = Trie()
         for prompt in prompts:

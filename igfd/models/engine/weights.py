@@ -12,6 +12,11 @@ import torch
 
 from igfd.cancellation import stop_if_cancelled
 from igfd.models.engine.architectures import packable_length
+from igfd.models.engine.int8 import Int8Linear, has_vnni
+
+# A decoding step's time goes on reading the weights, so this many tokens cost about what one does.
+STEP_TOKENS = 16
+STEP_TOKENS_WITHOUT_VNNI = 4  # There the arithmetic of int8 takes longer than the reading.
 
 _locks: WeakKeyDictionary[Any, threading.RLock] = WeakKeyDictionary()
 
@@ -29,6 +34,9 @@ class Weights:
         self.has_encoder: bool = model.config.is_encoder_decoder
         self.packable_length = packable_length(model.config)
         self.max_length: int | None = getattr(model.config.get_text_config(), "max_position_embeddings", None)
+        int8 = [layer.in_features * layer.out_features for layer in model.modules() if isinstance(layer, Int8Linear)]
+        self.is_int8, self.parameter_count = bool(int8), sum(int8) + model.num_parameters()
+        self.step_tokens = STEP_TOKENS_WITHOUT_VNNI if int8 and not has_vnni() else STEP_TOKENS
         parameters = inspect.signature(model.forward).parameters
         self.takes_positions = "position_ids" in parameters
         names = ("cache", "cache_params", "past_key_values")
@@ -39,7 +47,7 @@ class Weights:
         """Equal for weights that give equal results."""
         bits = 8 * getattr(self.model, "is_loaded_in_8bit", 0) or 4 * getattr(self.model, "is_loaded_in_4bit", 0)
         precision = f"{bits}bit" if bits else str(self.model.dtype).removeprefix("torch.")
-        return f"{self.name}@{self.revision} {precision}"
+        return f"{self.name}@{self.revision} {'int8' if self.is_int8 else precision}"
 
     @property
     def decoder_start(self) -> int:
