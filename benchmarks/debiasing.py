@@ -12,7 +12,7 @@ from igfd import create_graph
 from igfd.eval import Subset, load_data
 from igfd.eval.examples import as_documents
 from igfd.eval.metrics import answer_scores
-from igfd.nodes.vote import vote_key
+from igfd.nodes.ballots import vote_key
 from igfd.roles import DEFAULT_READER
 
 PLACES = ("start", "middle", "end")

@@ -11,11 +11,11 @@ from itertools import islice
 import numpy as np
 import torch
 
+from igfd.cache import Cache
 from igfd.documents.sentences import split_documents
 from igfd.documents.words import words
 from igfd.eval import Subset, load_data
 from igfd.eval.examples import as_documents
-from igfd.models.cache import Cache
 from igfd.models.reranker import Reranker
 from igfd.prompts.material import presented
 from igfd.ranking.gain import information_gains

@@ -27,7 +27,7 @@ from igfd import IGFDCompressor, create_answer_chain, create_graph
 from igfd.documents.sentences import _split
 from igfd.eval import Subset, load_data
 from igfd.eval.examples import as_documents
-from igfd.ranking.shortlist import _indexed
+from igfd.ranking.corpus import _corpora, _indexed
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from parts import ROOT, WordScorer, completion, json_server, server_process
@@ -111,7 +111,7 @@ def main():
         for documents in sizes:
             for name, row in cells.items():
                 if name != "second question":
-                    _split.cache_clear(), _indexed.cache_clear()
+                    _split.cache_clear(), _indexed.cache_clear(), _corpora.clear()
                 output, seconds = timed(ways[name], examples[name == "second question"].question, documents)
                 row.append(f"{seconds:.2f} s{output if name.startswith('igfd') else ''}")
     print(f"| Sentences | {' | '.join(f'{size:,}' for size in arguments.sentences)} |\n|---|{'---|' * len(sizes)}")

@@ -10,6 +10,7 @@ from igfd import create_evidence_graph
 from igfd.eval import Subset, load_data
 from igfd.eval.examples import Span, as_documents
 from igfd.eval.metrics import evidence_scores
+from igfd.graph.compiled import with_workings
 
 
 def main():
@@ -21,11 +22,11 @@ def main():
 
     others = distractors(load_data(arguments.data, Subset(half="first")).examples, arguments.sentences)
     examples = load_data(arguments.data, Subset(half="second", limit=arguments.limit), with_facts=True).examples
-    graph = create_evidence_graph(preset="fast")
+    graph = with_workings(create_evidence_graph(preset="fast"))
 
     def complete(example):
         inputs = {"question": example.question, "documents": as_documents(example.passages)}
-        state = graph.invoke(inputs, output_keys=["sentences", "ranking"])
+        state = graph.invoke(inputs)
         ranked = [Span(*map(state["sentences"][index].get, Span._fields)) for index in state["ranking"]]
         return [evidence_scores(example, spans)["complete"] for spans in (ranked, ranked[:10])]
 

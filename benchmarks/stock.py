@@ -5,8 +5,8 @@ from peers import one_pair_at_a_time
 from transformers import pipeline
 
 from igfd.documents.sentences import split_documents
+from igfd.nodes.ballots import count_votes
 from igfd.nodes.decompose import faithful_parts
-from igfd.nodes.vote import count_votes
 from igfd.prompts.answers import parse_answer
 from igfd.prompts.decomposition import OF_QUESTION, OF_SENTENCE
 from igfd.prompts.material import passages

@@ -52,6 +52,7 @@ class Evidence(TypedDict):
 class Chain(TypedDict):
     text: str
     answer: str | None
+    is_calculated: NotRequired[bool]  # Code worked the answer out from the figures and operations in the text.
     ace: NotRequired[float]  # DeCoT's average causal effect
     probability: NotRequired[float]  # DeCoT's: the geometric mean over its tokens
     replaced: NotRequired[dict[str, str]]  # CFDP's: the entities that were changed in the context that it read

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from langchain_core.documents import Document
 from langchain_core.runnables import Runnable
 
-from igfd.models.cache import Cache
+from igfd.cache import Cache
 from igfd.models.choice import names_a_provider, reader_for, served_model
 from igfd.models.embeddings import Embedder, LocalEmbeddings
 from igfd.models.encoders import load_encoder

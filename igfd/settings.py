@@ -43,7 +43,9 @@ class Settings(BaseModel):
     answer_style: Literal["auto", "short", "long"] = Field(
         default="auto", description="short is a voted phrase, long is prose with citations, and auto picks one."
     )
-    instructions: str = Field(default="", description="Your own words, added to the reader's instructions.")
+    instructions: str = Field(
+        default="", max_length=10_000, description="Your own words, added to the reader's instructions."
+    )
     show_metadata: tuple[str, ...] = Field(default=(), strict=False, description="The fields that the models see.")
 
     samples: int = Field(default=5, ge=1, le=128, description="The chains to draw.")
@@ -129,7 +131,10 @@ def _explained(error: ValidationError) -> str:
         return str(problems[0]["ctx"]["error"])
     if len(place) > 1 and isinstance(place[1], int):
         return f"In the setting {place[0]}, at {'.'.join(map(str, place[1:]))}: {problems[0]['msg']}."
-    needs = [problem["msg"].removeprefix("Input should be ") for problem in problems if problem["loc"][0] == place[0]]
-    return (
-        f"The setting {place[0]} should be {' or '.join(needs).replace('tuple', 'list')}, not {problems[0]['input']!r}."
-    )
+    needs = [
+        problem["msg"].removeprefix("Input should be ").replace("String should have", "text of")
+        for problem in problems
+        if problem["loc"][0] == place[0]
+    ]
+    needed = " or ".join(needs).replace("tuple", "list")
+    return f"The setting {place[0]} should be {needed}, not {problems[0]['input']!r:.80}."

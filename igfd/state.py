@@ -1,6 +1,7 @@
 """What goes into a graph, what comes out, and what the steps pass between them."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from operator import add
 from typing import Annotated, Any, NotRequired, cast
 
@@ -9,6 +10,9 @@ from langgraph.channels import EphemeralValue
 from langgraph.types import Overwrite
 from typing_extensions import TypedDict
 
+from igfd.checkpoints import CompressedDocuments
+from igfd.documents.packing import unpacked
+from igfd.prompts.forms import Form, evident_form
 from igfd.prompts.reading import Reading
 from igfd.records import Chain, Evidence, Scored, Sentence, Status, StepUsage, Usage, Vote, total_usage
 from igfd.settings import Settings
@@ -34,13 +38,14 @@ class Input(TypedDict):
 class EvidenceResult(TypedDict):
     sub_questions: list[str]
     evidence: list[Evidence]
-    sources: list[Document]
+    sources: Annotated[list[Document], CompressedDocuments]
     usage: Annotated[Usage, add_usage]
 
 
 class Result(EvidenceResult):
     answer: str | None
     status: Status
+    citations: list[int]  # the indices into the evidence that the answer rests on
     votes: list[Vote]
     chains: Annotated[list[Chain], add]
 
@@ -50,11 +55,12 @@ class Workings(TypedDict):
 
     asked: str  # the question as it stands alone
     run_settings: dict[str, Any]
-    sentences: list[Sentence]
+    sentences: list[Sentence]  # In a graph with a checkpointer they are packed between the steps.
     scores: list[list[Scored]]  # for each sub-question
     ranking: list[int]  # the scored sentences, best first
     selected: int  # how many of those became evidence
     shown: list[int]  # the sentences that the reader is given
+    form: Form
     reading: Reading
 
 
@@ -71,7 +77,7 @@ class State(Input, Result, Workings):
 
 def new_run(question: str, settings: Settings, sources: list[Document], sentences: list[Sentence]) -> Update:
     """Sets every key, so that nothing of a thread's last run is left."""
-    lists = ("history", "plan", "atoms", "scores", "ranking", "shown", "evidence", "votes")
+    lists = ("history", "plan", "atoms", "scores", "ranking", "shown", "evidence", "citations", "votes")
     return {name: [] for name in lists} | {
         "asked": question,
         "sources": sources,
@@ -82,6 +88,7 @@ def new_run(question: str, settings: Settings, sources: list[Document], sentence
         "hop_answers": {},
         "hop": 1,
         "selected": 0,
+        "form": "phrase",
         "reading": None,
         "chains": Overwrite([]),
         "ballots": Overwrite([]),
@@ -92,7 +99,17 @@ def new_run(question: str, settings: Settings, sources: list[Document], sentence
     }
 
 
-def upgraded(state: State) -> State:
+def restored(state: Mapping[str, Any]) -> State:
+    """The state as the nodes take it, in whatever form a checkpoint held it."""
+    if isinstance(sentences := state.get("sentences"), str):
+        state = {**state, "sentences": _unpacked(sentences, tuple(each.page_content for each in state["sources"]))}
+    return _upgraded(cast(State, state))
+
+
+_unpacked = lru_cache(2)(unpacked)
+
+
+def _upgraded(state: State) -> State:
     """Fills in what a checkpoint of 0.1.0 lacks. Its paragraphs serve as passages."""
     if "run_settings" not in state or "passages" in state["run_settings"]:
         return state
@@ -100,6 +117,9 @@ def upgraded(state: State) -> State:
     sentences = [added | {"paragraph": sentence["passage"]} | sentence for sentence in state["sentences"]]
     settings = {"passages": state["run_settings"]["template"] != "paper"} | state["run_settings"]
     filled: Any = {"history": [], "shown": [], "retrieval_ranks": [None] * len(state["sources"])}
+    style = settings["answer_style"]
+    is_long = style == "long" or (style == "auto" and evident_form(state["asked"]) in ("prose", "overview"))
+    filled["form"] = "prose" if is_long else "phrase"
     return cast(State, filled | state | {"sentences": sentences, "run_settings": settings})
 
 
@@ -109,6 +129,11 @@ def spent(step: str, usage: StepUsage) -> Update:
 
 def settings_of(state: State) -> Settings:
     return Settings(**state["run_settings"])
+
+
+def checks_answers(state: State) -> bool:
+    """The checks are IGFD's own, and no part of a baseline."""
+    return settings_of(state).check_answers and state["reading"]["layout"] in ("passages", "causal")
 
 
 def result_of(state: Mapping[str, Any]) -> dict[str, Any]:

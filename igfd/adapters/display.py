@@ -1,10 +1,11 @@
 """How a result is shown to a person, on a page or in a terminal."""
 
 import re
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
-from igfd.records import Evidence
+from igfd.prompts.material import locate
+from igfd.records import TITLE_SEPARATOR, Evidence
 
 LINE_BREAK = re.compile(r"\r\n?|[\f\v\x85]")
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -12,6 +13,28 @@ CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u
 
 def printable(text: str) -> str:
     return CONTROLS.sub("\ufffd", LINE_BREAK.sub("\n", text))
+
+
+class ShownEvidence(NamedTuple):
+    number: int  # as a long answer cites it
+    text: str
+    context: str  # its headings, lead-in and table header
+    place: str
+    gain: float
+
+
+def cited_first(state: Mapping[str, Any]) -> tuple[list[ShownEvidence], list[ShownEvidence]]:
+    """The evidence that the answer cites, and the rest."""
+    rows, sentences = [], state["sentences"]
+    for number, (item, at) in enumerate(zip(state["evidence"], locate(state["evidence"], sentences), strict=True), 1):
+        if at is None:  # A person added it while the run was paused.
+            rows.append(ShownEvidence(number, item["text"], "", "added", item.get("gain", 0)))
+            continue
+        title = sentences[at]["title"].removeprefix(str(item["metadata"].get("title"))).removeprefix(TITLE_SEPARATOR)
+        context = ": ".join(filter(None, (title, sentences[at]["lead"].removesuffix(":"), sentences[at]["header"])))
+        rows.append(ShownEvidence(number, item["text"], context, place_of(item, state["sources"]), item["gain"]))
+    cited = sorted(state.get("citations", ()))
+    return [rows[index] for index in cited], [row for index, row in enumerate(rows) if index not in cited]
 
 
 def place_of(item: Evidence, sources: Sequence[Any]) -> str:

@@ -4,15 +4,20 @@ import html
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, cast
 
 from jinja2 import Template
 
-from igfd.adapters.display import place_of, printable
+from igfd.adapters.display import cited_first, printable
 from igfd.graph.compiled import Graph, with_workings
 from igfd.records import NO_ANSWER
-from igfd.state import Input, result_of
+from igfd.state import Input, restored, result_of
+
+MAX_WHOLE_CHARACTERS = 500_000
+MARGIN_CHARACTERS = 1000
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,41 +36,53 @@ class Page:
 
 def explain(graph: Graph, inputs: Mapping[str, Any], config: Any = None) -> Page:
     """Invokes the graph, and gives its result with a page that a notebook displays."""
-    return page_of(with_workings(graph).invoke(cast(Input, inputs), config))
+    return page_of(restored(with_workings(graph).invoke(cast(Input, inputs), config)))
 
 
 def page_of(state: Mapping[str, Any]) -> Page:
     template = Path(__file__).with_suffix(".html").read_text(encoding="utf-8")
+    cited, others = cited_first(state)
     page = Template(template, autoescape=True, trim_blocks=True, lstrip_blocks=True).render(
         state,
         no_answer=NO_ANSWER.get(state.get("status", "")),
-        places=[place_of(item, state["sources"]) for item in state["evidence"]],
-        documents=zip(state["sources"], _pieces(state), strict=True),
+        cited=cited,
+        others=others,
+        documents=list(_documents(state)),
     )
     return Page(result_of(state), printable(page))
 
 
-def _pieces(state: Mapping[str, Any]) -> Iterator[list[dict[str, Any]]]:
-    """Each source's whole text in pieces: a scored sentence with its gain, or the text between two."""
-    gains: dict[int, float] = {}
+def _documents(state: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    """The sources in pieces, the cited ones first. Of a large input, only the text around what was scored."""
+    span_of = itemgetter("document", "start", "end")
+    gains = {span_of(item): item["gain"] for item in state["evidence"] if "end" in item}
     for scored in (scored for scores in state["scores"] for scored in scores):
-        gains[scored["sentence"]] = max(scored["gain"], gains.get(scored["sentence"], scored["gain"]))
-    ranks = {(item["document"], item["start"]): rank for rank, item in enumerate(state["evidence"], start=1)}
+        span = span_of(state["sentences"][scored["sentence"]])
+        gains[span] = max(scored["gain"], gains.get(span, scored["gain"]))
+    ranks = {(item.get("document"), item.get("start")): rank for rank, item in enumerate(state["evidence"], start=1)}
     # Every sentence gains a little over no text at all, so the shading starts at the median.
     ordered = sorted(gains.values()) or [0.0]
     low, high = ordered[(len(ordered) - 1) // 2], ordered[-1]
-    by_source: list[list[int]] = [[] for _ in state["sources"]]
-    for index in sorted(gains):
-        by_source[state["sentences"][index]["document"]].append(index)
-    for number, (source, indexes) in enumerate(zip(state["sources"], by_source, strict=True)):
-        text, end = source.page_content, 0
+    spans = {number: list(own) for number, own in groupby(sorted(gains), itemgetter(0))}
+    is_large = sum(len(source.page_content) for source in state["sources"]) > MAX_WHOLE_CHARACTERS
+    between = _shortened if is_large else str
+    cited = [state["evidence"][index].get("document") for index in state.get("citations", ())]
+    for number in dict.fromkeys([*cited, *(spans if is_large else range(len(state["sources"])))]):
+        if number is None:
+            continue
+        text, last = state["sources"][number].page_content, 0
         pieces: list[dict[str, Any]] = []
-        for index in indexes:
-            start = state["sentences"][index]["start"]
-            pieces.append({"text": text[end:start]})
-            end = state["sentences"][index]["end"]
-            shade = max(gains[index] - low, 0) / (high - low or 1)
-            pieces.append(
-                {"text": text[start:end], "gain": gains[index], "shade": shade, "rank": ranks.get((number, start))}
-            )
-        yield [*pieces, {"text": text[end:]}]
+        for _, start, end in spans.get(number, ()):
+            gain, rank = gains[number, start, end], ranks.get((number, start))
+            shade = max(gain - low, 0) / (high - low or 1)
+            pieces.append({"text": between(text[last:start])})
+            pieces.append({"text": text[start:end], "gain": gain, "shade": shade, "rank": rank})
+            last = end
+        pieces.append({"text": between(text[last:])})
+        yield {"number": number + 1, "metadata": state["sources"][number].metadata, "pieces": pieces}
+
+
+def _shortened(text: str) -> str:
+    if len(text) <= 3 * MARGIN_CHARACTERS:
+        return text
+    return f"{text[:MARGIN_CHARACTERS]}\n[…]\n{text[-MARGIN_CHARACTERS:]}"

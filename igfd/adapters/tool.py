@@ -40,5 +40,6 @@ def create_tool(
 
 def _reply(result: dict[str, Any]) -> tuple[str, Mapping[str, Any]]:
     evidence = presented_evidence(result["evidence"], result["sentences"], titles=True)
-    lines = [f"[{number}] {quoted(text)}" for number, text in enumerate(evidence, 1)]
+    cited_first = dict.fromkeys([*sorted(result["citations"]), *range(len(evidence))])
+    lines = [f"[{index + 1}] {quoted(evidence[index])}" for index in cited_first]
     return "\n".join([answer_text(result), *(["", "Evidence:", *lines] if lines else [])]), result_of(result)

@@ -10,9 +10,10 @@ from langgraph.graph import END, StateGraph
 from igfd.graph.wiring import Builder, NodeFunction, add_nodes, add_opening
 from igfd.models.reader import Prompt, Request
 from igfd.nodes import split as splitting
+from igfd.nodes.ballots import weigh_votes
 from igfd.nodes.chains import Draws, draw_chains
 from igfd.nodes.runnable import Node
-from igfd.nodes.vote import outcome, weigh_votes
+from igfd.nodes.vote import outcome
 from igfd.prompts.material import passages
 from igfd.prompts.reading import Reading, reading_prompt
 from igfd.records import Chain, Entity, StepUsage
@@ -50,7 +51,7 @@ def split(state: State, models: Models, **arguments: Any) -> Update:
 
 def prompt(state: State, models: Models) -> Update:
     sentences = state["sentences"]
-    reading = plain_reading(state, passages(range(len(sentences)), sentences, titles=True))
+    reading = plain_reading(state, passages(range(len(sentences)), sentences, settings_of(state).titles))
     return {"reading": reading, "usage": {"sentences": {"shown": len(sentences)}}}
 
 

@@ -14,7 +14,7 @@ from igfd.baselines.baseline import (
 from igfd.baselines.clustering import CLUSTERING, around_clusters
 from igfd.baselines.counterfactuals import altered, entities_of
 from igfd.graph.wiring import Builder
-from igfd.nodes.vote import ballot_key
+from igfd.nodes.ballots import means_the_same
 from igfd.prompts.reading import reading_prompt
 from igfd.roles import Models
 from igfd.settings import Settings
@@ -72,7 +72,7 @@ def subset_chances(entities: int) -> dict[tuple[int, ...], float]:
 def changed_count(answer: str | None, others: Sequence[str | None], cosines: np.ndarray, threshold: float) -> int:
     """How many of the other chains reason as this one does, and reach another answer."""
     near = (other for other, cosine in zip(others, cosines, strict=True) if cosine >= threshold)
-    return sum(ballot_key(other) != ballot_key(answer) for other in near)
+    return sum(not means_the_same(other, answer) for other in near)
 
 
 CFDP = Baseline(wiring, CLUSTERING | {"entities", "similarity"}, DEFAULTS, lambda _: ["chain_embedder"])

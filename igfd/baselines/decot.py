@@ -19,8 +19,9 @@ from igfd.baselines.baseline import (
 from igfd.baselines.counterfactuals import altered, entities_of
 from igfd.graph.wiring import Builder
 from igfd.models.reader import Prompt
+from igfd.nodes.ballots import vote_key
 from igfd.nodes.chains import answer_from
-from igfd.nodes.vote import vote, vote_key
+from igfd.nodes.vote import vote
 from igfd.prompts.answers import reasoning_of
 from igfd.prompts.reading import reading_prompt
 from igfd.records import Chain, StepUsage

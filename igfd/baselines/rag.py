@@ -45,7 +45,8 @@ def rerank(state: State, models: Models) -> Update:
 
 def prompt(state: State, models: Models) -> Update:
     shown = shown_passages(state, models.reader.count_tokens, automatic_budget(state, models.reader))
-    reading = plain_reading(state, passages(shown, state["sentences"], titles=True))
+    # It gets IGFD's examples and calculator, so that the two differ in what they read and in the checks.
+    reading = plain_reading(state, passages(shown, state["sentences"], titles=True)) | {"layout": "passages"}
     return {"reading": reading, "shown": shown, "usage": {"sentences": {"shown": len(shown)}}}
 
 
@@ -64,4 +65,6 @@ READS = SAMPLING | {
     "evidence_count",
     "ranked_documents",
 }
-RAG = Baseline(wiring, READS, {"titles": True}, lambda _: ["embedder", "reranker"], evidence_wiring)
+RAG = Baseline(
+    wiring, READS, {"titles": True, "check_answers": False}, lambda _: ["embedder", "reranker"], evidence_wiring
+)

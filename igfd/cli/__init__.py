@@ -4,6 +4,7 @@ import os
 
 import typer
 
+from igfd.cli.chat import chat
 from igfd.cli.evaluate import SeveralMethods, evaluate, fit, score
 from igfd.cli.questions import ask, evidence
 
@@ -16,6 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(ask)
+app.command()(chat)
 app.command()(evidence)
 app.command("eval", cls=SeveralMethods)(evaluate)
 app.command()(fit)
@@ -23,6 +25,7 @@ app.command()(score)
 
 
 def main() -> None:
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")  # Its notes on loading are no concern of our users.
     try:
         app()
     except SystemExit as leaving:

@@ -25,7 +25,7 @@ MODEL_OPTIONS = {
     "device": "For local models: cpu, cuda, cuda:1, mps, or auto for several GPUs.",
     "dtype": "For local models: int8, float32, bfloat16, float16, or float for the best of those three.",
     "quantize": "For local models: 8bit or 4bit.",
-    "cache": "A folder that keeps the models' outputs between runs.",
+    "cache": "A folder that keeps converted files, the index and the models' outputs. The default is IGFD_CACHE.",
 }
 READER_OPTIONS = ("llm", "base_url", "device", "dtype", "quantize")
 
@@ -47,15 +47,17 @@ class Options:
 
     def graph_arguments(self) -> dict[str, Any]:
         """What `create_graph` takes."""
+        return self.settings | self.models() | {"preset": self.preset}
+
+    def models(self) -> dict[str, Any]:
         from igfd.roles import ModelName
 
         loading = {"device": self.device, "dtype": self.dtype, "quantize": self.quantize}
-        return self.settings | {
+        return {
             "llm": ModelName(self.llm, self.base_url, **loading),
             "scorer": ModelName(self.scorer, self.scorer_url, **loading),
             "embeddings": self.embeddings != "none" and ModelName(self.embeddings, **loading),
             "reranker": self.reranker != "none" and ModelName(self.reranker, **loading),
-            "preset": self.preset,
             "cache": self.cache and Path(self.cache),
         }
 

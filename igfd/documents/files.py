@@ -4,13 +4,16 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from hashlib import sha256
 from pathlib import Path
-from typing import BinaryIO
-from warnings import warn
+from typing import Any, BinaryIO
 
 from langchain_core.documents import Document
 
+from igfd.cache import Cache
 from igfd.documents.formats import format_of, read_bytes
+from igfd.documents.memo import code_version
+from igfd.documents.notices import collected_notices, notify
 from igfd.documents.text import decoded
 
 PathName = str | os.PathLike[str]
@@ -25,30 +28,33 @@ SECRET_COLUMN = re.compile(
 )
 
 
-def read_documents(paths: PathName | Iterable[PathName], *, track: Track = iter) -> list[Document]:
+def read_documents(
+    paths: PathName | Iterable[PathName], *, cache: PathName | None = None, track: Track = iter
+) -> list[Document]:
     """Reads one path or several, each a file, a folder or "-" for standard input.
 
     A named file that cannot be read is an error. One in a folder is skipped with a warning.
+    `cache` is a folder that keeps each file's text, so that only a changed file is converted again.
     `track` wraps the list of a folder's files, as `tqdm` or `rich.progress.track` does to show progress.
     """
-    documents: list[Document] = []
+    documents, kept = list[Document](), Cache(cache)
     for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
         if path == STANDARD_INPUT:
             text = decoded(_limited(sys.stdin.buffer, "Standard input"), "Standard input")
             documents.append(Document(text, metadata={"source": "stdin"}))
         elif path.is_dir():
-            documents += _read_folder(path, track)
+            documents += _read_folder(path, kept, track)
         else:
-            documents += _read_file(path)
+            documents += _read_file(path, kept)
     return documents
 
 
-def _read_folder(folder: Path, track: Track) -> list[Document]:
+def _read_folder(folder: Path, cache: Cache, track: Track) -> list[Document]:
     documents: list[Document] = []
     for path in track(list(_files_under(folder))):
         try:
             _check_belongs(path)
-            documents += _read_file(path)
+            documents += _read_file(path, cache)
         except ValueError as error:
             _skip(str(error))
         except OSError as error:
@@ -78,10 +84,21 @@ def _check_belongs(path: Path) -> None:
                 raise ValueError(f"{path} has a column of passwords or keys. It is read only if you name it.")
 
 
-def _read_file(path: Path) -> list[Document]:
-    kind = format_of(str(path))
+def _read_file(path: Path, cache: Cache) -> list[Document]:
+    kind = format_of(source := str(path))
     with path.open("rb") as file:
-        return read_bytes(_limited(file, str(path)), str(path), kind)
+        data = _limited(file, source)
+    if not cache.is_on_disk:
+        return read_bytes(data, source, kind)
+
+    def convert(_: object) -> list[Any]:
+        with collected_notices() as notices:
+            return [([(each.page_content, each.metadata) for each in read_bytes(data, source, kind)], notices)]
+
+    [(parts, notices)], _ = cache.fetch(code_version(), [(source, sha256(data).hexdigest())], convert)
+    for notice in notices:
+        notify(notice)
+    return [Document(text, metadata=metadata) for text, metadata in parts]
 
 
 def _limited(file: BinaryIO, name: str) -> bytes:
@@ -92,7 +109,7 @@ def _limited(file: BinaryIO, name: str) -> bytes:
 
 
 def _skip(reason: str) -> None:
-    warn(f"Skipped: {reason}", stacklevel=2)
+    notify(f"Skipped: {reason}")
 
 
 def is_answer_page(path: Path) -> bool:

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import PurePath
-from warnings import warn
 
 from langchain_core.documents import Document
 
 from igfd.documents.errors import ContentError
+from igfd.documents.notices import notify
 from igfd.documents.titles import add_titles
 
 
@@ -63,6 +63,6 @@ def read_bytes(data: bytes, source: str, kind: Format) -> list[Document]:
     except RecursionError:
         raise ValueError(f"{source} nests its parts too deeply to be read. Save it as text.") from None
     if not any(document.page_content.strip() for document in documents):
-        warn(f"{source} has no text.", stacklevel=2)
+        notify(f"{source} has no text.")
     add_titles(documents, source)
     return documents or [Document("", metadata={"source": source})]

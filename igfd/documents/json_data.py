@@ -4,13 +4,13 @@ import json
 import re
 from collections.abc import Iterator
 from typing import Any
-from warnings import warn
 
 from langchain_core.documents import Document
 
 from igfd.documents.cells import Cell
 from igfd.documents.elements import Element, Heading, Item, Paragraph, Table
 from igfd.documents.markdown import document_of
+from igfd.documents.notices import notify
 from igfd.documents.text import decoded
 
 # Numbers stay as they were typed, and an object is a tuple of pairs, so that a repeated key loses nothing.
@@ -31,7 +31,7 @@ def read_json(data: bytes, source: str) -> list[Document]:
         try:
             value, end = DECODER.raw_decode(text, start.start())
         except json.JSONDecodeError as error:
-            warn(f"{source} is read as plain text, since it is not valid JSON. {error}.", stacklevel=2)
+            notify(f"{source} is read as plain text, since it is not valid JSON. {error}.")
             return [Document(text, metadata={"source": source})]
         values.append(value)
     located = _located(values[0] if len(values) == 1 else values, _scalar_lines(text))

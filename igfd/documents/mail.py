@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from email import message_from_bytes, policy
 from email.message import EmailMessage
 from typing import cast
-from warnings import warn
 
 import webencodings
 from langchain_core.documents import Document
@@ -16,6 +15,7 @@ from igfd.documents.errors import ContentError
 from igfd.documents.formats import format_of, read_bytes
 from igfd.documents.html import parse_html
 from igfd.documents.markdown import document_of
+from igfd.documents.notices import notify
 from igfd.documents.text import decoded
 
 SYNTAX_LINE = re.compile(rb"^$|=$|^content-transfer-encoding:", re.IGNORECASE)
@@ -54,7 +54,7 @@ def _read_attachment(data: bytes, source: str) -> list[Document]:
     try:
         return read_bytes(data, source, format_of(source, must_be_document=True))
     except ValueError as error:
-        warn(f"Skipped: {error}", stacklevel=2)
+        notify(f"Skipped: {error}")
         return []
 
 

@@ -2,6 +2,10 @@
 
 import threading
 from collections.abc import Callable, Sized
+from functools import cache
+from hashlib import sha256
+from importlib.util import find_spec
+from pathlib import Path
 from typing import ParamSpec, TypeVar
 
 from cachetools import LRUCache, cached
@@ -18,3 +22,10 @@ def memoized(function: Callable[Arguments, Sentences]) -> Callable[Arguments, Se
         return min(max(len(value), KEPT_SENTENCES / KEPT_INPUTS), KEPT_SENTENCES)
 
     return cached(LRUCache(KEPT_SENTENCES, size), condition=threading.Condition())(function)
+
+
+@cache
+def code_version() -> str:
+    """What converted text and sentences in a cache depend on beside their input: this package's code, and OCR."""
+    code = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+    return f"{sha256(code).hexdigest()} {'with' if find_spec('rapidocr') else 'without'} OCR"

@@ -33,11 +33,12 @@ def number_passages(sentences: Sequence[Sentence]) -> None:
             sentence["passage"], size = passage, size + length
 
 
-def mark_copies(sentences: Sequence[Sentence], documents: Sequence[Document], first: int = 0) -> None:
+def with_copies_marked(sentences: list[Sentence], documents: Sequence[Document], first: int = 0) -> list[Sentence]:
     """Sets `copy_of` from the sentence `first` on. Equal words in two places are two facts, and no copies."""
     origins = [tuple(str(each.metadata.get(name)) for name in ("source", "title", "page")) for each in documents]
     if len(set(origins)) == len(origins):
-        return
+        return sentences
+    marked = sentences.copy()
     originals: dict[tuple[object, ...], list[int]] = defaultdict(list)
     for index, sentence in enumerate(sentences):
         earlier = originals[origins[sentence["document"]], sentence["details"], sentence["text"]]
@@ -45,9 +46,11 @@ def mark_copies(sentences: Sequence[Sentence], documents: Sequence[Document], fi
             same = (
                 other for other in earlier[-COMPARED_ORIGINALS:] if _is_one_place(sentences[other], sentence, documents)
             )
-            sentence["copy_of"] = next(same, None)
-        if sentence["copy_of"] is None:
+            if (original := next(same, None)) is not None:
+                marked[index] = sentence | {"copy_of": original}
+        if marked[index]["copy_of"] is None:
             earlier.append(index)
+    return sentences if marked == sentences else marked
 
 
 def _is_one_place(one: Sentence, other: Sentence, documents: Sequence[Document]) -> bool:

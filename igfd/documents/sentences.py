@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 import sentencex
 from langchain_core.documents import Document
 
+from igfd.cache import Cache
 from igfd.documents.blocks import ITEM, TERM_LEVEL, Block, find_blocks
 from igfd.documents.leads import Leads
-from igfd.documents.memo import memoized
-from igfd.documents.passages import mark_copies, number_passages
+from igfd.documents.memo import code_version, memoized
+from igfd.documents.packing import packed, unpacked
+from igfd.documents.passages import number_passages, with_copies_marked
 from igfd.documents.words import one_line
 from igfd.records import TITLE_SEPARATOR, Sentence
 
@@ -35,16 +37,17 @@ class Source(NamedTuple):
     continues: bool  # It is the page after the document before it, whose headings still stand.
 
 
-def split_documents(documents: Sequence[Document], shown_fields: Sequence[str] = ()) -> list[Sentence]:
-    return appended([], documents, 0, shown_fields)
+def split_documents(
+    documents: Sequence[Document], shown_fields: Sequence[str] = (), cache: Cache | None = None
+) -> list[Sentence]:
+    """Equal documents give the very same list, which no caller may change."""
+    return with_copies_marked(_split(_sources(documents, shown_fields), cache), documents)
 
 
 def appended(
     sentences: Sequence[Sentence], documents: Sequence[Document], first: int, shown_fields: Sequence[str]
 ) -> list[Sentence]:
     """The given sentences, and then those of the documents from `first` on."""
-    added = documents[first:]
-    sources = (_source(each, before, shown_fields) for before, each in zip([None, *added], added, strict=False))
     paragraphs, passages = (sentences[-1]["paragraph"] + 1, sentences[-1]["passage"] + 1) if sentences else (0, 0)
     moved = (
         each
@@ -53,11 +56,13 @@ def appended(
             "paragraph": each["paragraph"] + paragraphs,
             "passage": each["passage"] + passages,
         }
-        for each in _split(tuple(sources))
+        for each in _split(_sources(documents[first:], shown_fields), None)
     )
-    joined = [*sentences, *moved]
-    mark_copies(joined, documents, len(sentences))
-    return joined
+    return with_copies_marked([*sentences, *moved], documents, len(sentences))
+
+
+def _sources(documents: Sequence[Document], shown_fields: Sequence[str]) -> tuple[Source, ...]:
+    return tuple(_source(each, before, shown_fields) for before, each in pairwise([None, *documents]) if each)
 
 
 def _source(document: Document, before: Document | None, shown_fields: Sequence[str]) -> Source:
@@ -69,7 +74,14 @@ def _source(document: Document, before: Document | None, shown_fields: Sequence[
 
 
 @memoized
-def _split(sources: tuple[Source, ...]) -> list[Sentence]:
+def _split(sources: tuple[Source, ...], cache: Cache | None) -> list[Sentence]:
+    if cache is None:
+        return _sentences_of(sources)
+    [data], _ = cache.fetch(code_version(), [sources], lambda _: [packed(_sentences_of(sources))])
+    return unpacked(data, [source.text for source in sources])
+
+
+def _sentences_of(sources: Sequence[Source]) -> list[Sentence]:
     sentences: list[Sentence] = []
     headings: dict[int, str] = {}  # by level
     paragraph = -1

@@ -1,7 +1,6 @@
 """Reads an Excel workbook as a document for each sheet, with its numbers as Excel shows them."""
 
 import re
-from warnings import warn
 
 from langchain_core.documents import Document
 
@@ -11,6 +10,7 @@ from igfd.documents.elements import Heading, one_line
 from igfd.documents.grids import grid_elements
 from igfd.documents.inline import RAISED, SIGNAL, STRUCK, marked, spelled_out
 from igfd.documents.markdown import document_of
+from igfd.documents.notices import notify
 from igfd.documents.office import Converted
 
 UNCALCULATED = re.compile(rb'<c (?![^<>]*t="str")[^<>]*><f[^<>]*(/>|>[^<]*</f>)(<v ?/>|<v></v>)?</c>')
@@ -25,7 +25,7 @@ def read_xlsx(data: bytes, source: str) -> list[Document]:
     for entry in archive.xml(main).iter("{*}sheet"):
         name, part = attribute(entry, "name"), parts.get(attribute(entry, "id"))
         if attribute(entry, "state", "visible") != "visible":
-            warn(f"{source} has a hidden sheet, which is left out: {name}.", stacklevel=2)
+            notify(f"{source} has a hidden sheet, which is left out: {name}.")
         elif part:
             sheets[name] = part
             _prepare(archive, part, f"{source}, sheet {name},")
@@ -44,10 +44,7 @@ def _prepare(archive: Archive, part: str, place: str) -> None:
     """A large sheet is slow to parse, so its bytes are searched first."""
     content = archive.read(part)
     if UNCALCULATED.search(content):
-        warn(
-            f"{place} has formulas with no saved result, which are read as empty. Open it in Excel and save it.",
-            stacklevel=2,
-        )
+        notify(f"{place} has formulas with no saved result, which are read as empty. Open it in Excel and save it.")
     if b'hidden="' in content:
         sheet = archive.xml(part)
         is_filtered = any(
@@ -59,7 +56,7 @@ def _prepare(archive: Archive, part: str, place: str) -> None:
         for line in folded:
             line.set("hidden", "0")
         if len(folded) < len(hidden):
-            warn(f"{place} has hidden rows or columns, which are left out.", stacklevel=2)
+            notify(f"{place} has hidden rows or columns, which are left out.")
     _mark_runs(archive, part)
 
 

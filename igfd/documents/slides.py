@@ -1,7 +1,5 @@
 """Reads a PowerPoint file as a document for each slide."""
 
-from warnings import warn
-
 from langchain_core.documents import Document
 from lxml import etree
 
@@ -9,6 +7,7 @@ from igfd.documents.archives import Archive, Node, attribute, built
 from igfd.documents.elements import Element, Heading, Paragraph, labelled
 from igfd.documents.inline import RAISED, SIGNAL, marked
 from igfd.documents.markdown import document_of
+from igfd.documents.notices import notify
 from igfd.documents.office import Converted
 from igfd.documents.symbols import shown_in
 
@@ -25,7 +24,7 @@ def read_pptx(data: bytes, source: str) -> list[Document]:
         _prepare(slide, number)
     contents = _by_slide(Converted(archive.packed(), "pptx"))
     if hidden := [number for number, slide in slides.items() if slide.get("show") in ("0", "false")]:
-        warn(f"{source} has hidden slides, which are left out: {', '.join(map(str, hidden))}.", stacklevel=2)
+        notify(f"{source} has hidden slides, which are left out: {', '.join(map(str, hidden))}.")
     has_cover = 1 in slides and 1 not in hidden and slides[1].find(".//{*}ph[@type='ctrTitle']") is not None
     title = next((each.text for each in contents.get(1, []) if has_cover and isinstance(each, Heading)), "")
     return [

@@ -2,9 +2,10 @@
 
 import re
 from pathlib import Path
-from warnings import warn
 
 from langchain_core.documents import Document
+
+from igfd.documents.notices import notify
 
 # Left to choose among all code pages, the detector reads a short Windows-1252 text's £ as a DOS Greek letter.
 ENCODINGS = [
@@ -61,6 +62,6 @@ def _damaged_utf8(data: bytes, name: str) -> str | None:
         if 2 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", errors="ignore")):
             line, byte = data.count(b"\n", 0, error.start) + 1, data[error.start]
             first = f"The first is 0x{byte:02X} on line {line}."
-            warn(f"{name} is UTF-8 with stray bytes, which are read as \ufffd. {first}", stacklevel=2)
+            notify(f"{name} is UTF-8 with stray bytes, which are read as \ufffd. {first}")
             return text
     return None

@@ -2,13 +2,13 @@
 
 import re
 from itertools import groupby
-from warnings import warn
 
 from langchain_core.documents import Document
 
 from igfd.documents.archives import Archive, Node, attribute, built, remove, text_of
 from igfd.documents.inline import BOXES, RAISED, STRUCK, marked, spelled_out
 from igfd.documents.markdown import document_of
+from igfd.documents.notices import notify
 from igfd.documents.office import office_elements
 from igfd.documents.symbols import shown_in
 from igfd.documents.word_styles import Numbering, Styles, is_on, value_of
@@ -31,7 +31,7 @@ def read_docx(data: bytes, source: str) -> list[Document]:
     for level in (level for part in numbering for level in part.iter("{*}lvl")):
         _make_bullet(level)
     if document.find(".//{*}altChunk") is not None:
-        warn(f"{source} embeds another file, which is left out. Open it in Word and save it.", stacklevel=2)
+        notify(f"{source} embeds another file, which is left out. Open it in Word and save it.")
     title = _title(document, styles)
     _add_comments(document, archive.related_xml(main, "comments"))
     _add_margins(document, margins)

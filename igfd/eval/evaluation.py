@@ -13,6 +13,7 @@ from typing import Any
 
 from langchain_core.language_models import BaseChatModel
 
+from igfd.cache import Folder
 from igfd.eval.data import Source, load_data, require_answers
 from igfd.eval.examples import DataSet
 from igfd.eval.methods import Choice, Method, Sweep, plan_methods
@@ -23,7 +24,6 @@ from igfd.eval.subsets import Subset
 from igfd.eval.systems import load_system
 from igfd.eval.tables import markdown
 from igfd.extras import require
-from igfd.graph.factory import Folder
 from igfd.models.choice import reader_for
 from igfd.models.secrets import without_addresses, without_secrets
 from igfd.roles import ModelName
@@ -81,7 +81,9 @@ def evaluate(
         jobs = [job for each, method in product(sets, planned) if (job := Job.left(folder, each, method)).examples]
         needed = dict.fromkeys(job.method for job in jobs)
         choices = {"llm": llm, "scorer": scorer, "embeddings": embeddings, "reranker": reranker}
-        systems = {method: load_system(method, choices, cache, evidence_only) for method in needed}
+        # The rows of a table share one precision, and the paper's procedure and earlier releases have no int8.
+        floats = any(method.preset == "paper" for method in planned) or folder.was_run_in_floats()
+        systems = {method: load_system(method, choices, cache, evidence_only, floats) for method in needed}
         models = {
             method.label: {role: without_addresses(name) for role, name in system.models.items()}
             for method, system in systems.items()

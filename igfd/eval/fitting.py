@@ -11,6 +11,7 @@ import numpy as np
 
 from igfd.baselines.cal import Case, close_pairs, clustered, parse_shortcut, shortcut_prompt
 from igfd.baselines.revision import answer_hint
+from igfd.cache import Folder
 from igfd.cancellation import stoppable_threads
 from igfd.eval.data import Source, load_data, require_answers
 from igfd.eval.examples import Example, as_documents
@@ -20,10 +21,10 @@ from igfd.eval.subsets import Subset
 from igfd.extras import require
 from igfd.fitted import FITTED_SETTINGS, write_fitted
 from igfd.graph.compiled import with_workings
-from igfd.graph.factory import Folder, create_graph
+from igfd.graph.factory import create_graph
 from igfd.models.reader import Reader, Request
 from igfd.models.secrets import without_addresses
-from igfd.nodes.vote import count_votes, vote_key
+from igfd.nodes.ballots import count_votes, vote_key
 from igfd.prompts.answers import reasoning_of
 from igfd.prompts.material import presented
 from igfd.prompts.reading import reading_prompt

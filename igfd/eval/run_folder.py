@@ -58,6 +58,10 @@ class RunFolder:
         settings = self.manifest.get("methods", {}).get(method)
         return settings is not None and not settings.keys() >= Settings.model_fields.keys()
 
+    def was_run_in_floats(self) -> bool:
+        readers = [roles["reader"] for roles in self.manifest.get("models", {}).values() if "reader" in roles]
+        return bool(readers) and not any(reader.endswith(" int8") for reader in readers)
+
     def claim(self, description: Mapping[str, Any]) -> None:
         manifest = self.check(description)
         self._check_revisions(manifest["models"])

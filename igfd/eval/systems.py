@@ -6,18 +6,19 @@ from functools import partial
 from typing import Any, cast
 
 from igfd.baselines.rag import shown_passages
+from igfd.cache import Folder
 from igfd.eval.examples import Example, Span, as_documents
 from igfd.eval.methods import SELECTORS, Method
 from igfd.eval.reference_selectors import Relevance, by_bm25, by_chance, by_similarity, ranked_spans
 from igfd.graph.compiled import Graph, with_workings
-from igfd.graph.factory import Folder, build_graph, roles_of
+from igfd.graph.factory import build_graph, roles_of
 from igfd.nodes.causal_prompt import shown_sentences
 from igfd.ranking.context import SMALL_READER_TOKENS, estimated_tokens
 from igfd.records import total_usage
 from igfd.roles import Models, Role
 from igfd.state import State, settings_of
 
-KEPT_KEYS = ("answer", "status", "votes", "chains", "sub_questions", "entities", "usage")
+KEPT_KEYS = ("answer", "status", "citations", "votes", "chains", "sub_questions", "entities", "usage")
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,10 @@ class System:
     models: Mapping[str, str]  # each role's name, revision and precision
 
 
-def load_system(method: Method, choices: dict[str, Any], cache: Folder | None, evidence_only: bool) -> System:
-    """`choices` are the models as `create_graph` takes them."""
+def load_system(
+    method: Method, choices: dict[str, Any], cache: Folder | None, evidence_only: bool, floats: bool
+) -> System:
+    """`choices` are the models as `create_graph` takes them. With `floats`, int8 is no default."""
     if method.name in SELECTORS:
         return _selector(method, Models(**choices, cache=cache))
     answers, settings = not evidence_only, method.settings
@@ -35,7 +38,7 @@ def load_system(method: Method, choices: dict[str, Any], cache: Folder | None, e
     reader_scores = method.preset == "paper" and (
         answers or "reader" in roles_of(method.name, Models(), settings, answers)
     )
-    models = Models(**choices, cache=cache, reader_scores=reader_scores)
+    models = Models(**choices, cache=cache, reader_scores=reader_scores, floats=floats)
     identities = models.identities(roles_of(method.name, models, settings, answers))
     graph = with_workings(build_graph(method.name, models, settings, answers=answers))
     return System(partial(_run_graph, graph, method), identities)
@@ -44,7 +47,7 @@ def load_system(method: Method, choices: dict[str, Any], cache: Folder | None, e
 def _selector(method: Method, models: Models) -> System:
     roles: dict[str, list[Role]] = {"cross-encoder": ["reranker"], "embeddings": ["embedder"]}
     identities = models.identities(roles.get(method.name, []))
-    relevance: Relevance = by_bm25 if method.name == "bm25" else partial(by_chance, by_similarity, method.settings.seed)
+    relevance: Relevance = by_bm25 if method.name == "bm25" else partial(by_chance, method.settings.seed)
     for role in roles.get(method.name, []):
         if not (model := getattr(models, role)):
             raise ValueError(f"{method.name} needs the {role}, which is off. Name a model for it.")

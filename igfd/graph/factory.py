@@ -1,6 +1,6 @@
 """Builds graphs."""
 
-import os
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 from langchain_core.cross_encoders import BaseCrossEncoder
@@ -9,6 +9,7 @@ from langchain_core.language_models import BaseChatModel
 from langgraph.types import Checkpointer
 
 from igfd.baselines import BASELINES
+from igfd.cache import Folder
 from igfd.graph.compiled import Graph, compiled
 from igfd.graph.wiring import evidence_wiring, igfd_wiring
 from igfd.roles import Models, Retriever, Role
@@ -17,8 +18,6 @@ from igfd.settings import Settings, settings_for, unknown
 
 if TYPE_CHECKING:
     from transformers import PreTrainedModel
-
-Folder = str | os.PathLike[str]
 
 METHODS = dict.fromkeys(["igfd", *BASELINES])
 
@@ -40,23 +39,10 @@ def create_graph(
 
     `llm` is a chat model, "openai:NAME", or a Hugging Face name or folder, and `scorer` is a `Scorer` or such
     a name. `embeddings` and `reranker` are LangChain objects or sentence-transformers names, and False turns one
-    off. All four default to local models. `cache` is a folder that keeps the models' outputs.
+    off. All four default to local models. `cache` is a folder that keeps the index and the models' outputs.
     """
-    if method not in METHODS:
-        raise ValueError(unknown("method", method, METHODS))
-    baseline = BASELINES.get(method)
-    chosen = settings_for(preset, {**baseline.defaults, **settings} if baseline else settings)
-    models = Models(
-        llm,
-        scorer,
-        embeddings=embeddings,
-        reranker=reranker,
-        retriever=retriever,
-        cache=cache,
-        reader_scores=preset == "paper",
-        floats=preset == "paper",
-    )
-    return build_graph(method, models, chosen, checkpointer)
+    models = models_for(preset, llm, scorer, embeddings=embeddings, reranker=reranker, retriever=retriever, cache=cache)
+    return build_graph(method, models, settings_of_method(method, preset, settings), checkpointer)
 
 
 def create_evidence_graph(
@@ -72,17 +58,18 @@ def create_evidence_graph(
     **settings: Any,
 ) -> Graph:
     """The graph of `create_graph` up to `select`: it gives the evidence, and no answer."""
-    models = Models(
-        llm,
-        scorer,
-        embeddings=embeddings,
-        reranker=reranker,
-        retriever=retriever,
-        cache=cache,
-        reader_scores=preset == "paper",
-        floats=preset == "paper",
-    )
+    models = models_for(preset, llm, scorer, embeddings=embeddings, reranker=reranker, retriever=retriever, cache=cache)
     return build_graph("igfd", models, settings_for(preset, settings), checkpointer, answers=False)
+
+
+def models_for(preset: str | Settings, llm: object, scorer: object, **others: Any) -> Models:
+    return Models(llm, scorer, **others, reader_scores=preset == "paper", floats=preset == "paper")
+
+
+def settings_of_method(method: str, preset: str | Settings, changes: Mapping[str, Any]) -> Settings:
+    if method not in METHODS:
+        raise ValueError(unknown("method", method, METHODS))
+    return settings_for(preset, {**BASELINES[method].defaults, **changes} if method in BASELINES else changes)
 
 
 def build_graph(

@@ -6,6 +6,7 @@ from typing import Any
 from langgraph.graph import END, START, StateGraph
 
 from igfd.nodes.causal_prompt import causal_prompt
+from igfd.nodes.classify import classify
 from igfd.nodes.decompose import decompose_question, decompose_sentences
 from igfd.nodes.next_hop import awaits_a_hop, next_hop
 from igfd.nodes.retrieve import retrieve
@@ -30,7 +31,7 @@ DECOMPOSE = ["decompose_question", "decompose_sentences"]
 def evidence_wiring(models: Models, settings: Settings, result: type = EvidenceResult, then: str = END) -> Builder:
     graph: Builder = StateGraph(State, input_schema=Input, output_schema=result)
     add_nodes(graph, models, split, defaults=settings)
-    add_opening(graph, models, then=DECOMPOSE)
+    add_opening(graph, models, then=DECOMPOSE, classifies=then != END)
     add_nodes(graph, models, decompose_question, decompose_sentences, score, select, next_hop)
     graph.add_edge(DECOMPOSE, "score")
     graph.add_edge("score", "select")
@@ -46,8 +47,10 @@ def igfd_wiring(models: Models, settings: Settings) -> Builder:
     return graph
 
 
-def add_opening(graph: Builder, models: Models, then: list[str], if_no_text: str = END) -> None:
-    """After `split`, a follow-up is rewritten, and then the retriever is asked if there is one."""
+def add_opening(
+    graph: Builder, models: Models, then: list[str], if_no_text: str = END, classifies: bool = False
+) -> None:
+    """After `split` come the choice of the answer's form, a follow-up's rewrite, and the retriever if there is one."""
 
     def after_retrieve(state: State) -> list[str]:
         return then if state["sentences"] else [if_no_text]
@@ -55,13 +58,20 @@ def add_opening(graph: Builder, models: Models, then: list[str], if_no_text: str
     def after_rewrite(state: State) -> list[str]:
         return ["retrieve"] if models.retriever else after_retrieve(state)
 
+    def after_classify(state: State) -> list[str]:
+        return [END] if state["form"] == "small_talk" else ["rewrite"] if state["history"] else after_rewrite(state)
+
     def after_split(state: State) -> list[str]:
-        return ["rewrite"] if state["history"] else after_rewrite(state)
+        return ["classify"] if state["sentences"] or models.retriever else [END]
 
     onward = ["retrieve"] if models.retriever else [*then, if_no_text]
     add_nodes(graph, models, rewrite)
     graph.add_edge(START, "split")
-    graph.add_conditional_edges("split", Node[Any](after_split), ["rewrite", *onward])
+    if classifies:
+        add_nodes(graph, models, classify)
+        graph.add_conditional_edges("split", Node[Any](after_split), ["classify", END])
+    last = "classify" if classifies else "split"
+    graph.add_conditional_edges(last, Node[Any](after_classify), ["rewrite", *onward, *[END] * classifies])
     graph.add_conditional_edges("rewrite", Node[Any](after_rewrite), onward)
     if models.retriever:
         add_nodes(graph, models, retrieve)

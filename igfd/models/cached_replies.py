@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from igfd.models.cache import Cache
+from igfd.cache import Cache
 from igfd.models.reader import Prompt, Reader, Request
 from igfd.records import StepUsage, total_usage
 

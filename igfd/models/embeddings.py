@@ -1,18 +1,21 @@
 """Unit vectors of texts, from any LangChain `Embeddings` or a sentence-transformers model."""
 
 import threading
+from base64 import b64decode, b64encode
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import islice
 
 import numpy as np
 from cachetools import LRUCache
 from langchain_core.embeddings import Embeddings
 
+from igfd.cache import Cache
 from igfd.cancellation import stop_if_cancelled
-from igfd.models.cache import Cache
 from igfd.models.encoders import Encoder
 
 KEPT_VECTORS = 50_000
+KEPT_QUESTIONS = 64
 TEXTS_PER_CALL = 256  # A cancelled call stops between two of these.
 
 
@@ -43,6 +46,7 @@ class Embedder:
         self._cache = cache if name and cache and cache.is_on_disk else None
         self._maker = [type(embeddings).__name__, name, getattr(embeddings, "dimensions", None)]
         self._recent = LRUCache[str, np.ndarray](KEPT_VECTORS)
+        self._of_question = lru_cache(KEPT_QUESTIONS)(lambda question: unit(embeddings.embed_query(question)))
         self._lock = threading.Lock()  # A fast tokenizer is not safe from several threads.
 
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
@@ -54,21 +58,24 @@ class Embedder:
             )
             while batch := list(islice(missing, TEXTS_PER_CALL)):
                 stop_if_cancelled()
-                embed = self.embeddings.embed_documents
-                new = dict(
-                    zip(
-                        batch,
-                        unit(self._cache.fetch(self._maker, batch, embed)[0] if self._cache else embed(batch)),
-                        strict=True,
-                    )
-                )
+                new = dict(zip(batch, self._embedded(batch), strict=True))
                 self._recent.update(new)
                 vectors |= new
         return np.array([vectors[text] for text in texts])
 
     def of_question(self, question: str) -> np.ndarray:
         with self._lock:
-            return unit(self.embeddings.embed_query(question))
+            return self._of_question(question)
+
+    def _embedded(self, texts: list[str]) -> np.ndarray:
+        if not self._cache:
+            return unit(self.embeddings.embed_documents(texts))
+
+        def encoded(missing: list[str]) -> list[str]:
+            return [b64encode(vector.tobytes()).decode() for vector in unit(self.embeddings.embed_documents(missing))]
+
+        stored, _ = self._cache.fetch(self._maker, texts, encoded)
+        return np.array([np.frombuffer(b64decode(each), np.float32) for each in stored])
 
 
 def unit(vectors: object) -> np.ndarray:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from langchain_core.cross_encoders import BaseCrossEncoder
 
+from igfd.cache import Cache
 from igfd.cancellation import stop_if_cancelled
-from igfd.models.cache import Cache
 from igfd.models.encoders import Encoder
 
 

@@ -2,19 +2,23 @@
 
 import math
 from collections.abc import Sequence
+from itertools import islice
 from typing import Literal
 
 from igfd.documents.words import one_line
 from igfd.models.reader import Reader
-from igfd.prompts.long_answers import asks_for_prose
+from igfd.nodes.score import corpus_of
 from igfd.prompts.material import locate, paragraphs, passages, presented_evidence
 from igfd.prompts.reading import Reading
-from igfd.ranking.context import LARGE_READER_TOKENS, SMALL_READER_TOKENS, Context, CountTokens, around
+from igfd.ranking.context import LARGE_READER_TOKENS, SMALL_READER_TOKENS, Context, CountTokens, around, sections
+from igfd.ranking.overview import spread
 from igfd.records import Evidence, Sentence
 from igfd.roles import Models
 from igfd.state import State, Update, settings_of
 
 RESERVED_TOKENS = 1600  # of the window, for the rules, the examples and the reply
+SECTIONS_SHARE = 0.8  # of the budget
+BUDGET_FACTORS = {"prose": 1.5, "overview": 2.5}
 
 
 def causal_prompt(state: State, models: Models) -> Update:
@@ -30,22 +34,18 @@ def reading_within(state: State, reader: Reader, context_tokens: int | Literal["
             sentences[place] = sentences[place] | {"text": one_line(item["text"])}
     added = [one_line(item["text"]) for item, place in zip(evidence, places, strict=True) if place is None]
     shown = shown_sentences(state, reader.count_tokens, context_tokens, automatic_budget(state, reader))
-    style = settings.answer_style
-    is_long = style == "long" or (style == "auto" and asks_for_prose(state["asked"]))
+    is_long = state["form"] in ("prose", "overview")
     if not settings.passages:
         main = presented_evidence(evidence, sentences, settings.titles)
         others = paragraphs(set(shown).difference(places), sentences, settings.titles)
     elif is_long:
-        main, others = (
-            presented_evidence(evidence, sentences, settings.titles),
-            passages(shown, sentences, settings.titles),
-        )
+        main, others = [*added, *passages(shown, sentences, settings.titles)], []
     else:
         held = in_passages_of(evidence, shown, sentences)
         main = [*added, *passages(held, sentences, settings.titles)]
         others = passages(set(shown) - held, sentences, settings.titles)
     reading = Reading(
-        layout="long" if is_long else "causal",
+        layout="long" if is_long else "passages" if settings.passages else "causal",
         question=state["asked"],
         main=main,
         supplementary=others,
@@ -69,13 +69,22 @@ def shown_sentences(
         if context_tokens == "auto"
         else context.tokens + context_tokens
     )
-    lone = ([index] for index in [*ranking, *range(len(sentences))])
-    context.fill(around(ranking, sentences) if settings_of(state).passages else lone, budget)
+    if not settings_of(state).passages:
+        context.fill(([index] for index in [*ranking, *range(len(sentences))]), budget)
+        return context.shown
+    if state["form"] == "overview":
+        context.fill(spread(corpus_of(state)), budget)
+    elif state["form"] == "prose":
+        context.fill(islice(around(ranking, sentences), 2), budget)
+        context.fill(sections(ranking, sentences), SECTIONS_SHARE * budget)
+    context.fill(around(ranking, sentences), budget)
     return context.shown
 
 
 def automatic_budget(state: State, reader: Reader) -> int:
-    budget = SMALL_READER_TOKENS if reader.is_small else LARGE_READER_TOKENS
+    budget = int(
+        (SMALL_READER_TOKENS if reader.is_small else LARGE_READER_TOKENS) * BUDGET_FACTORS.get(state["form"], 1)
+    )
     used = sum(reader.count_tokens([state["asked"], settings_of(state).instructions]))
     return min(budget, reader.window - used - RESERVED_TOKENS) if reader.window else budget
 

@@ -1,6 +1,6 @@
 """Draws chains of thought and reads their answers (Eq. 16 and 17)."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from dataclasses import replace
 from itertools import islice
@@ -8,13 +8,12 @@ from typing import NamedTuple
 
 from igfd.models.failures import log_loss
 from igfd.models.reader import Prompt, Reader, Reply, Request
-from igfd.prompts.answers import COMPLETE, follow_up_prompt, parse_answer, parse_follow_up, says_not_found
-from igfd.prompts.long_answers import long_prompt, parse_long_answer, settled_answer
+from igfd.prompts.answers import COMPLETE, end_of_chain, follow_up_prompt, parse_answer, parse_follow_up, says_not_found
+from igfd.prompts.calculation import recalculated
 from igfd.prompts.plain_text import visible_reply
 from igfd.prompts.reading import Reading
 from igfd.records import Chain, StepUsage, total_usage
 
-LONG_ANSWER_TOKENS = 768
 FOLLOW_UP = Request(enough_tokens=32, until=COMPLETE)
 
 
@@ -30,7 +29,7 @@ class Draws(NamedTuple):
 def draw_chains(
     prompts: Sequence[Prompt], question: str, reader: Reader, request: Request, has_votes: bool = False
 ) -> tuple[list[Draws], StepUsage]:
-    groups, usage = ask(reader, prompts, replace(request, until=COMPLETE), has_votes)
+    groups, usage = ask(reader, prompts, replace(request, until=end_of_chain(prompts)), has_votes)
     replies = [reply for group in groups for reply in group]
     answers = [parse_answer(reply.text, reply.is_finished) for reply in replies]
     silent = [
@@ -68,29 +67,14 @@ def ask(
         return [[] for _ in prompts], StepUsage(failed=len(prompts) * request.n)
 
 
-def draw_long_answer(
-    reading: Reading, reader: Reader, request: Request, write: Callable[[str], object]
-) -> tuple[Draws, StepUsage]:
-    """`write` is given the answer in pieces, each once its citations are checked."""
-    count, written = len(reading["main"]), ""
+def calculated(draws: Draws) -> Draws:
+    """The same chains, with each answer that a calculation gave worked out by code."""
 
-    def write_up_to(text: str) -> None:
-        nonlocal written
-        if not written.startswith(text):
-            # It starts again only when a late closing tag shows that the reply began with thinking.
-            write(text.removeprefix(written) if text.startswith(written) else f"\n\n{text}")
-            written = text
+    def corrected(chain: Chain) -> Chain:
+        result = chain["answer"] and recalculated(chain["answer"], visible_reply(chain["text"]))
+        return Chain(text=chain["text"], answer=result, is_calculated=True) if result else chain
 
-    request = replace(
-        request, enough_tokens=LONG_ANSWER_TOKENS, on_text=lambda text: write_up_to(settled_answer(text, count))
-    )
-    [[reply]], usage = reader.ask([long_prompt(reading)], request)
-    draws = _draws([reply], [parse_long_answer(reply.text, reply.is_finished, count)])
-    [chain] = draws.chains
-    write_up_to(chain["answer"] or "")
-    # The chain is shown to users too, so it holds no false citation either.
-    chain["text"] = parse_long_answer(reply.text, True, count) or ""
-    return draws, usage
+    return Draws(list(map(corrected, draws.chains)), list(map(corrected, draws.valid)))
 
 
 def _draws(replies: list[Reply], answers: list[str | None]) -> Draws:

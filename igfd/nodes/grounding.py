@@ -5,20 +5,22 @@ that the reader is asked about.
 """
 
 import re
+from collections.abc import Sequence
 
 from igfd.documents.words import names, stems
-from igfd.models.reader import Reader, Request
+from igfd.models.failures import log_loss
+from igfd.models.reader import Prompt, Reader, Request
+from igfd.nodes.ballots import count_votes, verdict_of, vote_key
 from igfd.nodes.chains import Draws, ask
-from igfd.nodes.vote import ballot_key, count_votes, vote_key
-from igfd.prompts.grounding import grounding_prompt, says_from_memory
+from igfd.prompts.grounding import SOURCE_VERDICT, grounding_prompt, verdict_in
 from igfd.prompts.reading import Reading
 from igfd.ranking.index import LexicalIndex
-from igfd.records import Chain, StepUsage
+from igfd.records import Chain, StepUsage, total_usage
 
 # The first word of a sentence or of a listed choice has a capital without being a name.
 OPENING_WORD = re.compile(r"(?:^|(?<=[.?!:|)]) )\S+")
 OPENING_OF_PROSE = re.compile(r"^[A-Z][a-z]*(?= [a-z]+\b(?! [A-Z]))")
-VERDICT_TOKENS = 4
+VERDICT_TOKENS = 8
 SMALL_READER_LINES = 5  # of the material, those nearest to the chain
 
 
@@ -30,12 +32,16 @@ def grounded(draws: Draws, reading: Reading, reader: Reader, seed: int | None) -
     is_off_topic = len(asked - known) > max(len(asked) / 2, 1)  # one stray capital is too common to count
 
     def is_in_doubt(answer: str) -> bool:
-        named = set() if vote_key(answer) in ("yes", "no") else names(OPENING_OF_PROSE.sub("", answer))
+        named = names(OPENING_OF_PROSE.sub("", answer) if verdict_of(answer) is None else OPENING_WORD.sub("", answer))
         return not named <= known if named else is_off_topic
 
-    doubted = {vote_key(answer): (answer, c["text"]) for c in chains if (answer := c["answer"]) and is_in_doubt(answer)}
-    votes = count_votes([ballot for ballot in ballots if ballot_key(ballot) not in doubted])
-    if not doubted or (votes and 2 * votes[0]["count"] > len(ballots)):  # no verdict could change the winner
+    doubted = {
+        vote_key(answer): (answer, chain["text"])
+        for chain in draws.valid
+        if (answer := chain["answer"]) and not chain.get("is_calculated") and is_in_doubt(answer)
+    }
+    votes = count_votes([ballot for ballot in ballots if ballot is None or vote_key(ballot) not in doubted])
+    if not doubted or (votes and 2 * votes[0]["count"] > len(ballots)):  # No verdict could change the winner.
         return draws, StepUsage()
     index = LexicalIndex(lines) if reader.is_small and lines else None
 
@@ -43,12 +49,26 @@ def grounded(draws: Draws, reading: Reading, reader: Reader, seed: int | None) -
         return [lines[place] for place in index.best(f"{question} {chain}", SMALL_READER_LINES)] if index else lines
 
     prompts = [grounding_prompt(question, material(chain), answer, is_off_topic) for answer, chain in doubted.values()]
-    replies, usage = ask(reader, prompts, Request(seed=seed, enough_tokens=VERDICT_TOKENS), has_votes=True)
-    refused = {
-        key for key, group in zip(doubted, replies, strict=True) for reply in group if says_from_memory(reply.text)
-    }
+    given, usage = verdicts_on(prompts, SOURCE_VERDICT, reader, seed, has_votes=bool(votes))
+    verdicts = dict(zip(doubted, given, strict=True))
+
+    def verdict(chain: Chain) -> bool | None:
+        return verdicts.get(vote_key(chain["answer"] or ""), True)
 
     def kept(chain: Chain) -> Chain:
-        return Chain(text=chain["text"], answer=None) if ballot_key(chain["answer"]) in refused else chain
+        return chain if verdict(chain) else Chain(text=chain["text"], answer=None)
 
-    return Draws(list(map(kept, chains)), list(map(kept, draws.valid))), usage
+    # An answer whose check failed casts no vote, neither for itself nor for "not in the documents".
+    return Draws(list(map(kept, chains)), [kept(chain) for chain in draws.valid if verdict(chain) is not None]), usage
+
+
+def verdicts_on(
+    prompts: Sequence[Prompt], pattern: str, reader: Reader, seed: int | None, has_votes: bool
+) -> tuple[list[bool | None], StepUsage]:
+    """Whether the material supports each case, or None where the check failed."""
+    replies, usage = ask(reader, prompts, Request(seed=seed, enough_tokens=VERDICT_TOKENS, until=pattern), has_votes)
+    verdicts = [verdict_in(group[0].text, pattern) if group else None for group in replies]
+    if unread := sum(verdict is None for verdict, group in zip(verdicts, replies, strict=True) if group):
+        log_loss("A check failed", "the reader's reply held no verdict", reader.llm)
+        usage = total_usage(usage, StepUsage(failed=unread))
+    return verdicts, usage

@@ -1,6 +1,7 @@
 """Checks what a caller gives a graph."""
 
 from collections.abc import Mapping, Sequence
+from operator import is_
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ EXAMPLE = "graph.invoke({'question': 'Who signed it?', 'documents': ['Some text.
 MAX_QUESTION_CHARACTERS = 10_000  # each sentence is scored against all of it
 MAX_TEXT_CHARACTERS = 100_000_000
 RECENT_MESSAGES = 8
+MAX_MESSAGE_CHARACTERS = 1000  # Its opening is enough to tell what a follow-up refers to.
 
 
 class CheckedInput(NamedTuple):
@@ -74,7 +76,9 @@ def _checked_history(history: Any) -> list[tuple[str, str]]:
         raise TypeError(
             "'chat_history' must be a list of messages, such as [('user', 'Who built it?'), ('assistant', 'Ola.')]."
         ) from None
-    said = [(message.type, str(message.text)) for message in messages if message.text.strip()]
+    said = [
+        (message.type, one_line(message.text[:MAX_MESSAGE_CHARACTERS])) for message in messages if message.text.strip()
+    ]
     return [(role, text) for role, text in said if role not in ("system", "tool")][-RECENT_MESSAGES:]
 
 
@@ -86,11 +90,23 @@ def _checked_changes(settings: object) -> Mapping[str, Any]:
 
 def _document(document: object, index: int) -> Document:
     if isinstance(document, Document):
-        # A checkpoint cannot hold NumPy's numbers, which rerankers leave in the metadata.
-        plain = {name: value.item() for name, value in document.metadata.items() if isinstance(value, np.generic)}
-        return document.model_copy(update={"metadata": document.metadata | plain}) if plain else document
+        plain = _plain(document.metadata)
+        return document if plain is document.metadata else document.model_copy(update={"metadata": plain})
     if isinstance(document, str):
         return Document(document)
     if isinstance(document, Mapping) and "page_content" in document:  # as it arrives over HTTP
         return Document(**document)
     raise TypeError(f"documents[{index}] must be a string or a Document, not {type(document).__name__}.")
+
+
+def _plain(value: Any) -> Any:
+    """The value, copied only if it holds NumPy's numbers. Rerankers leave them, and a checkpoint cannot hold them."""
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    if not isinstance(value, dict | list | tuple | set):
+        return value
+    parts = list(value.items() if isinstance(value, dict) else value)
+    plain = list(map(_plain, parts))
+    if all(map(is_, plain, parts)):
+        return value
+    return dict(plain) if isinstance(value, dict) else plain

@@ -4,7 +4,7 @@ from functools import partial
 
 from igfd.nodes.tracing import as_scorer_run
 from igfd.prompts.material import presented
-from igfd.ranking.corpus import Corpus
+from igfd.ranking.corpus import Corpus, corpus_for
 from igfd.ranking.gain import Candidates, bounded, information_gains, passage_gains, random_gains
 from igfd.ranking.shortlist import Judges, Relevance, sentence_relevance, shortlist
 from igfd.records import StepUsage, total_usage
@@ -15,7 +15,7 @@ from igfd.state import State, Update, settings_of
 def score(state: State, models: Models) -> Update:
     """Scores what no earlier hop has: new sub-questions, and the sentences retrieved for them."""
     settings, corpus, spent = settings_of(state), corpus_of(state), list[StepUsage]()
-    questions = list(map(bounded, state["sub_questions"])) if settings.passages else state["sub_questions"]
+    questions = [bounded(question, settings.passages) for question in state["sub_questions"]]
     earlier = [*state["scores"], *([] for _ in questions[len(state["scores"]) :])]
     known = [{scored["sentence"] for scored in scores} for scores in earlier]
     judges = _judges(state, models, corpus, spent)
@@ -40,8 +40,7 @@ def score(state: State, models: Models) -> Update:
 
 
 def corpus_of(state: State) -> Corpus:
-    settings = settings_of(state)
-    return Corpus(state["sentences"], settings.titles)
+    return corpus_for(state["sentences"], settings_of(state).titles)
 
 
 def _judges(state: State, models: Models, corpus: Corpus, spent: list[StepUsage]) -> Judges:

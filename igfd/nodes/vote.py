@@ -1,65 +1,48 @@
-"""Counts the chains' answers (Eq. 17)."""
+"""Lets the chains vote (Eq. 17), and decides whether they agree enough."""
 
-import re
-import unicodedata
 from collections.abc import Sequence
 
+from igfd.nodes.ballots import count_votes
+from igfd.nodes.citing import Citer
+from igfd.prompts.answers import reasoning_of
 from igfd.records import Status, Vote
 from igfd.roles import Models
-from igfd.state import State, Update, settings_of
-
-IDLE_SEPARATOR = re.compile(r"(?<=\d),(?=\d{3}\b)|(?<=\b[^\W\d]\.) (?=[^\W\d]\.)")  # of thousands, or of initials
-# Punctuation that changes the answer: 1.5, 3/4, .22, -3, -$5, O-, A*, C#, 5%.
-MEANINGFUL = re.compile(r"((?<=\d)[-.,:/](?=\d)|(?<!\w)[-.](?=[$£€¥]?\.?\d)|(?<=\w)[-*](?!\S)|[#%])")
-POWER = re.compile(r"(?<=\d)[⁰¹²³⁴-⁹⁻]+")  # which normalising would turn into more digits
-ARTICLE = re.compile(r"^(?:the|an?) (?=\w)")
+from igfd.state import State, Update, checks_answers, settings_of
 
 
 def vote(state: State, models: Models) -> Update:
-    return outcome(count_votes(state["ballots"]))
+    votes = count_votes(state["ballots"])
+    if is_split(state, votes):
+        return {"votes": votes, "status": "not_found", "answer": None, "citations": []}
+    update = outcome(votes)
+    if update["answer"] is None or not state["evidence"]:
+        return update | {"citations": []}
+    if state["reading"]["layout"] == "long":  # Its claims were cited as they were written.
+        return update
+    chain = next(chain for chain in state["chains"] if chain["answer"] == update["answer"])
+    citer = Citer(state, models)
+    return update | citer.cited(citer.grounds_of(update["answer"], reasoning_of(chain["text"])))
 
 
 def is_undecided(state: State) -> bool:
-    return not is_settled(state["votes"], undrawn=settings_of(state).samples - state["drawn"])
+    samples, drawn = settings_of(state).samples, state["drawn"]
+    if is_split(state, state["votes"]):
+        return drawn <= samples
+    return not is_settled(state["votes"], undrawn=max(samples - drawn, 0))
+
+
+def is_split(state: State, votes: Sequence[Vote]) -> bool:
+    """Whether no answer has enough votes to be given. Where prose can be written instead, that takes a majority."""
+    if len(votes) < 2 or not checks_answers(state):
+        return False
+    first, second, total = votes[0]["count"], votes[1]["count"], sum(vote["count"] for vote in votes)
+    if votes[0]["answer"] is None and first > second:
+        return False
+    return first == second or (2 if settings_of(state).answer_style == "auto" else 3) * first <= total
 
 
 def outcome(votes: list[Vote]) -> Update:
     return {"votes": votes, "status": status_of(votes), "answer": votes[0]["answer"] if votes else None}
-
-
-def vote_key(answer: str) -> str:
-    """Equal for two spellings of one answer."""
-    text = unicodedata.normalize("NFKC", POWER.sub(r"^\g<0>", answer)).casefold().replace("−", "-").replace("–", "-")
-    pieces = MEANINGFUL.split(IDLE_SEPARATOR.sub("", text))
-    pieces[::2] = ("".join(map(_without_punctuation, piece)) for piece in pieces[::2])
-    return ARTICLE.sub("", " ".join("".join(pieces).split())) or text
-
-
-def _without_punctuation(character: str) -> str:
-    if not unicodedata.category(character).startswith("P"):
-        return character
-    return "" if character in ".'’" else " "
-
-
-def ballot_key(ballot: str | None) -> str | None:
-    return None if ballot is None else vote_key(ballot)
-
-
-def count_votes(ballots: Sequence[str | None]) -> list[Vote]:
-    """Most first. A tie goes to the earliest, and an answer is spelled as it first was."""
-    votes: dict[str | None, Vote] = {}
-    for ballot in ballots:
-        votes.setdefault(ballot_key(ballot), Vote(answer=ballot, count=0))["count"] += 1
-    return sorted(votes.values(), key=lambda vote: -vote["count"])
-
-
-def weigh_votes(ballots: Sequence[str | None], weights: Sequence[float]) -> list[Vote]:
-    """Heaviest first. A tie goes to the most ballots."""
-    votes, keys = count_votes(ballots), list(map(ballot_key, ballots))
-    for vote in votes:
-        key = ballot_key(vote["answer"])
-        vote["weight"] = round(sum(weight for each, weight in zip(keys, weights, strict=True) if each == key), 12)
-    return sorted(votes, key=lambda vote: -vote["weight"])
 
 
 def status_of(votes: Sequence[Vote]) -> Status:

@@ -9,11 +9,17 @@ from langchain_core.messages import BaseMessage
 from igfd.documents.words import one_line
 from igfd.prompts.decomposition import LIST_ITEM
 from igfd.prompts.few_shot import few_shot
-from igfd.prompts.plain_text import quoted, visible_reply
+from igfd.prompts.plain_text import THINKING_CLOSES, THINKING_OPENS, quoted, visible_reply
 from igfd.prompts.reading import task
 
 # A finished answer line, outside any thinking.
-COMPLETE = r"\A(?:(?!\s*<think>)|[\s\S]*?</think>)(?:.*\n)*?Answer: *\S.*\n"
+COMPLETE = rf"\A(?:(?!\s*(?:{THINKING_OPENS}))|[\s\S]*?(?:{THINKING_CLOSES}))(?:.*\n)*?Answer: *\S.*\n"
+# A sentence that is written for the third time, or a few words for the eighth time in a row.
+LOOP = (
+    r"(?:^|[.\n。] ?)(?P<sentence>[^.\n。]{30,})[.\n。](?:[\s\S]{0,600}?(?P=sentence)[.\n。]){2}"
+    r"|\b(?P<words>[^\W\d].{2,40}?)(?P=words){7}"
+)
+QUOTATION = re.compile(r'```[\s\S]*?```|^ *>.*|"[^"]{1,600}"|“[^“”]{1,600}”', re.MULTILINE)
 
 MARKER = re.compile(
     r"(?:^[^\w\n]{0,9}(?:(?:the|final|short|my) ){0,2}answer|(?-i:\bAnswer)|\bfinal answer)[*_ ]{0,4}[:：][*_]*",
@@ -28,13 +34,19 @@ WRAPPED = re.compile(
     r"|\\text\{([^{}]+)\}"
 )
 FULL_STOP = re.compile(r"(?<!\.\w)(?<!\bInc)(?<!\bLtd)(?<!\b[JS]r)(?<!\.)[.。]$")
-SOURCE = r"(?:(?:main|supplementary|given|provided) )?(?:materials?|documents?|text|context|evidence|reasoning)"
+SOURCE = (
+    r"(?:(?:main|supplementary|given|provided) )?(?:materials?|documents?|text|context|evidence|reasoning|passages?)"
+)
 THERE = rf"(?:$|\W{{2}}|[ _](?:in|from)[ _](?:the[ _])?{SOURCE})"
 NOT_FOUND = re.compile(
     r"(?:(?:the answer|it|this|that) (?:is|was) )?(?:"
     rf"not[ _](?:\w+ly )?(?:found|given|stated|specified|mentioned|provided|available|known){THERE}"
     rf"|not[ _]in[ _](?:the[ _])?{SOURCE}"
-    r"|(?:unknown|n/a|unanswerable)$"
+    r"|(?:unknown|n/a|unanswerable|unclear|not sure|no answer|none (?:given|stated|specified|mentioned))$"
+    r"|(?:sorry, )?I(?: do not| don't| cannot| can't| could not| couldn't) "
+    r"(?:know|tell|say|find|answer|determine)(?:$|\W (?-i:[a-z])| (?-i:[a-z]))"
+    r"|I(?: am|'m) (?:not sure|unable to)\b"
+    r"|(?:nicht gefunden|no encontrad[oa]|no se encontró|non trouvée?|не найден[оа]?|未找到|見つかりません)$"
     rf"|(?:there is )?(?:insufficient|not enough|no) information(?: (?:is )?(?:provided|given|available))?{THERE}"
     r"|(?:(?:the answer|it) )?(?:cannot|can't) be (?:determined|answered|found)"
     rf"|the {SOURCE} (?:does|do) not\b)",
@@ -48,7 +60,7 @@ MAX_ANSWER_CHARACTERS = 1000
 def parse_answer(reply: str, is_finished: bool) -> str | None:
     """The answer that a chain ends in. One that was cut off has none: it may have been thinking all along."""
     text = visible_reply(reply) if is_finished else ""
-    if markers := [*MARKER.finditer(text)]:
+    if markers := _own_markers(text):
         return _cleaned(text[markers[-1].end() :])
     if boxes := BOXED.findall(text):
         return _cleaned(boxes[-1])
@@ -57,16 +69,30 @@ def parse_answer(reply: str, is_finished: bool) -> str | None:
     return _cleaned(last_line[phrases[-1].end() :]) if phrases else None
 
 
+def _own_markers(text: str) -> list[re.Match[str]]:
+    """An "Answer:" that the chain quotes is a document's, unless the quotation is the whole reply."""
+    quotations = [match.span() for match in QUOTATION.finditer(text)]
+    markers = [*MARKER.finditer(text)]
+    own = [marker for marker in markers if not any(start < marker.end() <= end for start, end in quotations)]
+    return own or [marker for marker in markers if QUOTATION.fullmatch(text.strip())]
+
+
+def end_of_chain(prompts: Sequence[Sequence[BaseMessage]]) -> str:
+    """Where to stop a local reader. If the material has an "Answer:" line, the chain's first one may be a quotation."""
+    return LOOP if any("Answer:" in prompt[-1].text for prompt in prompts) else f"{COMPLETE}|{LOOP}"
+
+
 def says_not_found(answer: str) -> bool:
-    # A long answer may begin with what the material lacks, and go on to cite what it has.
-    return bool(NOT_FOUND.match(answer.strip('*"').removesuffix("."))) and not re.search(r"\[\d+\]", answer)
+    # "The text does not give a date, but a flood closed it" goes on to what the material has.
+    text = answer.strip('*"').removesuffix(".").replace("’", "'")
+    return bool(NOT_FOUND.match(text)) and not re.search(r", but \w", text)
 
 
 def reasoning_of(reply: str) -> str:
     """A chain up to its closing answer."""
     text = visible_reply(reply).strip()
     last_line = text.rfind("\n") + 1
-    closings = [*MARKER.finditer(text)] or [*BOXED.finditer(text)] or [*PHRASE.finditer(text, last_line)]
+    closings = _own_markers(text) or [*BOXED.finditer(text)] or [*PHRASE.finditer(text, last_line)]
     if not closings:
         return text
     before = text[: closings[-1].start()].rstrip()

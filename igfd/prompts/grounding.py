@@ -1,11 +1,11 @@
-"""Asks where an answer that is not written in the material came from."""
+"""Asks the reader whether the material supports an answer or a claim that is not written in it."""
 
 import re
 from collections.abc import Sequence
 
 from langchain_core.messages import BaseMessage
 
-from igfd.prompts.few_shot import few_shot
+from igfd.prompts.few_shot import few_shot, listed
 from igfd.prompts.plain_text import quoted, visible_reply
 from igfd.prompts.reading import task
 
@@ -47,7 +47,19 @@ EXAMPLES = [
         "memory",
     ),
 ]
-FROM_MEMORY = re.compile(r"\W*(?:from )?memory\b", re.IGNORECASE)
+SOURCE_VERDICT = r"(?i)\A\W*(?:from (?:the )?)?(?:(material)|memory)"
+
+CLAIM_RULES = (
+    'Check a claim against the material. Reply "true" if the material says so, in any words or language. Reply "false" '
+    "if it says otherwise, or does not say."
+)
+CLAIM_EXAMPLES = [
+    (["Rent is due on the first day of each month."], "You have to pay the rent monthly.", "true"),
+    (["The tenant may keep a cat."], "The tenant may sublet the flat.", "false"),
+    (["The pump must be unplugged before cleaning."], "Vor der Reinigung muss man den Stecker ziehen.", "true"),
+    (["Sales rose 4% in 2020."], "Sales rose 4% because of new shops.", "false"),
+]
+CLAIM_VERDICT = r"(?i)\A\W*(?:(true)|false)"
 
 
 def grounding_prompt(question: str, material: Sequence[str], answer: str, is_strict: bool) -> list[BaseMessage]:
@@ -55,8 +67,18 @@ def grounding_prompt(question: str, material: Sequence[str], answer: str, is_str
     return few_shot(RULES, examples, _case(question, material, answer, is_strict))
 
 
-def says_from_memory(reply: str) -> bool:
-    return bool(FROM_MEMORY.match(visible_reply(reply)))
+def claim_prompt(material: Sequence[str], claim: str) -> list[BaseMessage]:
+    examples = ((_claim(lines, example), verdict) for lines, example, verdict in CLAIM_EXAMPLES)
+    return few_shot(CLAIM_RULES, examples, _claim(material, claim))
+
+
+def verdict_in(reply: str, pattern: str) -> bool | None:
+    """Whether the material supports it, or None if the reply does not say."""
+    return bool(match[1]) if (match := re.match(pattern, visible_reply(reply))) else None
+
+
+def _claim(material: Sequence[str], claim: str) -> str:
+    return f"Material:\n{listed(material)}\n\nClaim: {quoted(claim)}"
 
 
 def _case(question: str, material: Sequence[str], answer: str, is_strict: bool) -> str:

@@ -1,89 +1,81 @@
-"""Asks for an answer in prose that cites its evidence by number, and checks the citations."""
+"""Asks for an answer in prose, and takes it apart into statements that can be checked and cited."""
 
 import re
-from functools import partial
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
+import sentencex
 from langchain_core.messages import BaseMessage
 
-from igfd.prompts.answers import says_not_found
-from igfd.prompts.few_shot import few_shot, listed
-from igfd.prompts.plain_text import quoted, visible_reply
-from igfd.prompts.reading import FROM_MATERIAL, Reading
+from igfd.documents.words import SURROGATES
+from igfd.prompts.few_shot import few_shot
+from igfd.prompts.reading import FROM_MATERIAL, Reading, task
 
-ASKS_FOR_PROSE = re.compile(
-    r"(?:^|[.?!,] )(?:(?:please|briefly|(?:can|could) you) )*"
-    r"(?:explain|describe|summari[sz]e|compare|discuss|tell me about|why"
-    r"|(?:list|outline|contrast) (?:the|all|each|every|any|some|its|their|our|my)"
-    r"|(?:give|write)(?: me)? an? (?:\w+ )?(?:summary|overview)"
-    r"|how (?:to|(?:do|can|should) (?:i|we|you|one))|how (?:does|do) .{1,80} (?:work|differ|compare)"
-    r"|what(?:'s| is| are) the (?:(?:main|key|major) )?(?:differences?|steps|pros|advantages|risks|reasons))\b",
-    re.IGNORECASE,
+LINE = re.compile(r"(\s*)(```[\s\S]*?(?:```|\Z)|\S.*)")  # A block of code counts as one.
+LIST_MARKER = re.compile(r"(?:[-*•]|\d{1,2}[.)]) +")
+# A reader's own marks, or footnote marks that it copied, would pass for citations. Code, argv[1] and [443] stay.
+MARK = re.compile(
+    r"(```[\s\S]*?```|`[^`\n]*`|(?:(?<=[a-zA-Z_])|= ?)\[[\d, ]{1,80}\])| ?\[[1-9]\d?(?: ?[,;–-] ?\d\d?)*\]"
 )
-# Code is matched first, to be left alone, and so are argv[1], x = [1, 2], [80, 443] and [2019].
-CODE = re.compile(r"```[\s\S]*?```|`[^`\n]*`")
-CITATION = re.compile(
-    rf"({CODE.pattern}|(?:(?<=[a-zA-Z_])|= ?)\[[\d, ]{{1,80}}\])"
-    r"|( ?)\[([1-9]\d\d|[1-9]\d?(?: ?[,;–-] ?\d\d?)*)\]"
-)
-UNFINISHED_END = re.compile(r"(?:\[[^]]{0,80}|<[^>\s]{0,8}|[a-zA-Z]{1,40})\Z")
-REFUSAL_CHARACTERS = 80  # by which an opening shows whether it says "not found"
+CLOSING = re.compile(r"[.!?。！？;；,]?\s*\Z")
 
 RULES = (
-    f"{FROM_MATERIAL} Write one short paragraph, or a short list, in the language of the question. After each "
-    "claim, cite the numbered evidence that supports it, as in [2]. Background has no numbers and is not cited. "
-    'If the material does not give the answer, reply only "Not found", in English.'
+    f"{FROM_MATERIAL} Write one short paragraph or a list, in the language of the question. Keep the material's own "
+    "names, figures and commands, and add nothing to it. Asked for a list, give every item. Asked for a summary, cover "
+    'the material from start to end. If the material does not give the answer, reply only "Not found", in English.'
 )
-EXAMPLE_EVIDENCE = [
-    "The K40 pump was withdrawn in May.",
-    "The K20 pump weighs 9 kg.",
-    "Seals on the K40 cracked in frost, and no other maker could supply them.",
+EXAMPLES = [
+    (
+        "How do I drain the K40 pump?",
+        ["Care > Draining:\n1. Unplug the pump.\n2. Turn the red valve until water runs.", "Data: It weighs 12 kg."],
+        "1. Unplug the pump.\n2. Turn the red valve until water runs.",
+    ),
+    ("Why was the K20 withdrawn?", ["The K20 pump weighs 9 kg.", "The K40 was withdrawn in May."], "Not found"),
+    (
+        "¿Cómo puede terminar el alquiler?",
+        ["8. Ending: The tenant may leave on two months' notice. The landlord may end it if rent is 30 days late."],
+        "El inquilino puede irse con dos meses de aviso. El dueño puede terminarlo si la renta se atrasa 30 días.",
+    ),
 ]
-EXAMPLE_ANSWER = "Its seals cracked in frost, and nobody else could supply them [3]. So it was withdrawn in May [1]."
 
 
-def asks_for_prose(question: str) -> bool:
-    return bool(ASKS_FOR_PROSE.search(question))
+class Statement(NamedTuple):
+    """A sentence, a list item or a block of code."""
+
+    lead: str  # the white space and the list marker before it
+    claim: str
+
+    @property
+    def introduces(self) -> bool:
+        """Whether it only leads to what follows, as a heading, a lead-in or a bare "Yes." does."""
+        is_heading = re.fullmatch(r"#+ .*|\*\*[^*]+\*\*|[^\d]*[:：]\**", self.claim) and self.lead.strip() == ""
+        return bool(is_heading or re.fullmatch(r"(?i)\W*(?:yes|no)?\W*", self.claim))
+
+    def citing(self, indexes: Sequence[int]) -> str:
+        marks = "".join(f"[{index + 1}]" for index in indexes)
+        if not marks:
+            return self.lead + self.claim
+        if self.claim.startswith("```"):
+            return f"{self.lead}{self.claim}\n{marks}"
+        return self.lead + CLOSING.sub(lambda closing: f" {marks}{closing[0]}", self.claim, count=1)
 
 
 def long_prompt(reading: Reading) -> list[BaseMessage]:
     return few_shot(
         f"{RULES} {reading['instructions']}".strip(),
-        [(_task("Explain why the K40 pump was withdrawn.", EXAMPLE_EVIDENCE, []), EXAMPLE_ANSWER)],
-        _task(reading["question"], reading["main"], reading["supplementary"]),
+        ((task("plain", question, material, []), answer) for question, material, answer in EXAMPLES),
+        task("plain", reading["question"], reading["supplementary"] + reading["main"], []),
     )
 
 
-def parse_long_answer(reply: str, is_finished: bool, evidence_count: int) -> str | None:
-    """The reply, less any citation of evidence that does not exist."""
-    text = visible_reply(reply) if is_finished else ""
-    return CITATION.sub(partial(_valid_citations, evidence_count), text).strip() or None
-
-
-def settled_answer(reply: str, evidence_count: int) -> str:
-    """As much of an unfinished reply's answer as no later token can change."""
-    text = UNFINISHED_END.sub("", visible_reply(reply))
-    open_code = CODE.sub(lambda code: " " * len(code[0]), text).find("`")
-    answer = parse_long_answer(text[:open_code] if open_code >= 0 else text, True, evidence_count) or ""
-    is_cited = re.search(r"\[\d+\]", answer)
-    return answer if is_cited or (len(answer) > REFUSAL_CHARACTERS and not says_not_found(answer)) else ""
-
-
-def _valid_citations(evidence_count: int, match: re.Match[str]) -> str:
-    code, space, numbers = match.groups()
-    if code:
-        return code
-    ranges = re.findall(r"(\d+)(?: ?[–-] ?(\d+))?", numbers)
-    cited = [n for first, last in ranges for n in range(int(first), min(int(last or first), evidence_count) + 1)]
-    return space + "".join(f"[{number}]" for number in cited if number) if any(cited) else ""
-
-
-def _task(question: str, evidence: list[str], background: list[str]) -> str:
-    def shown(line: str) -> str:
-        # A document's own footnote marks would be copied as citations.
-        return CITATION.sub(lambda match: match[1] or f"{match[2]}({match[3]})", quoted(line))
-
-    parts = (
-        ["Background:\n" + listed("\n".join(map(shown, item.split("\n"))) for item in background)] if background else []
-    )
-    parts.append("Evidence:" + "".join(f"\n[{number}] {shown(line)}" for number, line in enumerate(evidence, 1)))
-    return "\n\n".join([*parts, f"Question: {quoted(question)}"])
+def statements(text: str) -> Iterator[Statement]:
+    text = MARK.sub(lambda match: match[1] or "", SURROGATES.sub("\ufffd", text))
+    for space, line in LINE.findall(text):
+        marker = match[0] if (match := LIST_MARKER.match(line)) else ""
+        lead, rest, start = space + marker, line[len(marker) :].rstrip(), 0
+        boundaries = [] if line.startswith(("```", "|")) else sentencex.get_sentence_boundaries("en", rest)[:-1]
+        for end in [*(boundary["end_index"] for boundary in boundaries), len(rest)]:
+            if claim := rest[start:end].strip():
+                yield Statement(lead, claim)
+                lead = " " if " " in rest[end - 1 : end + 1] else ""
+            start = end

@@ -7,6 +7,9 @@ from igfd.models.control_tokens import SEPARATOR, defuse
 
 # A server applies its own chat template, so the common families' control tokens are known here by shape.
 CONTROL_TOKENS = re.compile(r"<[|｜]|</?(s|think|bos|eos|\w+_of_turn)>|<</?SYS>>|\[/?(INST|SYSTEM_PROMPT)\]")
+THINKING = "(?:seed:)?(?:think|thinking|thought|thoughts|reasoning|reflection|scratchpad)"
+THINKING_OPENS = rf"(?i:<{THINKING}>|\[THINK\]|◁think▷|<\|begin_of_thought\|>|<\|channel\|>analysis)"
+THINKING_CLOSES = rf"(?i:</{THINKING}>|\[/THINK\]|◁/think▷|<\|end_of_thought\|>|<\|channel\|>final<\|message\|>)"
 
 
 def quoted(text: str) -> str:
@@ -16,4 +19,4 @@ def quoted(text: str) -> str:
 
 def visible_reply(reply: str) -> str:
     """What a reply says outside its thinking, whose opening tag may have been in the prompt."""
-    return reply.rpartition("</think>")[2].partition("<think>")[0].replace(SEPARATOR, "")
+    return re.split(THINKING_OPENS, re.split(THINKING_CLOSES, reply)[-1])[0].replace(SEPARATOR, "")

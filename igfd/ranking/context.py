@@ -2,13 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import takewhile
 
-from igfd.records import Sentence
+from igfd.records import TITLE_SEPARATOR, Sentence
 
 CountTokens = Callable[[Sequence[str]], list[int]]
 
 SMALL_READER_TOKENS = 1000  # of material, the evidence included
 LARGE_READER_TOKENS = 4000
+WHOLE_SECTIONS = 3
+MAX_SECTION_SENTENCES = 300
 BYTES_PER_TOKEN = 4  # as in English
 MAX_BYTES_PER_TOKEN = 12  # Text with more than this for each token that is left need not be counted.
 
@@ -31,6 +34,22 @@ def around(ranking: Sequence[int], sentences: Sequence[Sentence]) -> Iterator[li
 def _groups_of(sentence: Sentence) -> list[tuple[str, int]]:
     is_listed = sentence["lead"] or sentence["header"] or sentence["text"].endswith(":")
     return [("passage", sentence["passage"]), *[("paragraph", sentence["paragraph"])] * bool(is_listed)]
+
+
+def sections(ranking: Sequence[int], sentences: Sequence[Sentence]) -> Iterator[list[int]]:
+    """The best sentences' whole sections, the wider first, since a list or a procedure often fills one."""
+    for index in ranking[:WHOLE_SECTIONS]:
+        title = sentences[index]["title"]
+        for heading in filter(None, (title.rpartition(TITLE_SEPARATOR)[0], title)):
+            before = _under(heading, range(index - 1, -1, -1), sentences)
+            yield before[::-1] + _under(heading, range(index, len(sentences)), sentences)
+
+
+def _under(heading: str, places: range, sentences: Sequence[Sentence]) -> list[int]:
+    def is_under(place: int) -> bool:
+        return (sentences[place]["title"] + TITLE_SEPARATOR).startswith(heading + TITLE_SEPARATOR)
+
+    return list(takewhile(is_under, places[:MAX_SECTION_SENTENCES]))
 
 
 class Context:

@@ -1,13 +1,18 @@
 """The passages of a question's documents, as they are searched and reranked."""
 
+import threading
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import groupby, takewhile
+
+from cachetools import LRUCache, cached
 
 from igfd.documents.memo import memoized
 from igfd.prompts.material import presented
 from igfd.ranking.index import PassageIndex
 from igfd.records import TITLE_SEPARATOR, Sentence
+
+KEPT_CORPORA = 2
 
 
 class Corpus:
@@ -35,3 +40,12 @@ class Corpus:
 @memoized
 def _indexed(texts: tuple[str, ...]) -> PassageIndex:
     return PassageIndex(texts)
+
+
+_corpora = LRUCache[tuple[int, bool], Corpus](KEPT_CORPORA)
+
+
+# A corpus keeps its list alive, so no other list can take that identity.
+@cached(_corpora, key=lambda sentences, titles: (id(sentences), titles), lock=threading.Lock())
+def corpus_for(sentences: Sequence[Sentence], titles: bool) -> Corpus:
+    return Corpus(sentences, titles)

@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from igfd.models.cache import Cache
+from igfd.cache import Cache
 from igfd.prompts.scoring import Template, scoring_pair
 from igfd.records import Scored, StepUsage
 from igfd.scorers.base import Pair, Scorer
 
 MAX_QUESTION_BYTES = 600
+MAX_PAPER_QUESTION_BYTES = 2000  # which none of the papers' questions reaches
 
 Candidates = Mapping[int, Sequence[str]]  # each sentence's atoms
 
@@ -63,13 +64,13 @@ def passage_gains(
     return np.asarray(np.sqrt(token_gains(scores).sum(1)))
 
 
-def bounded(question: str) -> str:
+def bounded(question: str, is_tight: bool) -> str:
     """Every text is scored against the whole question, so a long one keeps only its opening and its end."""
-    data = question.encode()
-    if len(data) <= MAX_QUESTION_BYTES:
+    data, limit = question.encode(), MAX_QUESTION_BYTES if is_tight else MAX_PAPER_QUESTION_BYTES
+    if len(data) <= limit:
         return question
-    head = MAX_QUESTION_BYTES // 3
-    return (data[:head] + " … ".encode() + data[head - MAX_QUESTION_BYTES :]).decode(errors="ignore")
+    head = limit // 3
+    return (data[:head] + " … ".encode() + data[head - limit :]).decode(errors="ignore")
 
 
 def random_gains(questions: Sequence[str], candidates: Sequence[Candidates], seed: int | None) -> list[list[Scored]]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import bm25s
 import numpy as np
@@ -40,6 +40,7 @@ class PassageIndex(LexicalIndex):
     def __init__(self, texts: Sequence[str]) -> None:
         super().__init__(texts)
         self.texts = texts
+        self._static_vectors = lru_cache(1)(self._static_vectors_by)
 
     def similarities(self, question: str, embedder: Embedder) -> np.ndarray:
         """Each passage's cosine with the question, or NaN where it was not embedded."""
@@ -57,15 +58,20 @@ class PassageIndex(LexicalIndex):
 
         The question is taken both whole and as such a sum, since each finds passages that the other misses.
         """
-        vocabulary, occurrences, rarity = self._bag_of_words
+        vocabulary, _, rarity = self._bag_of_words
         if not (vocabulary and (own := list(dict.fromkeys(words(question))))):
             return []
-        vectors = embedder(vocabulary)
-        mean = vectors.mean(0)  # All words share this part, which would outweigh their meanings.
-        vectors, own_vectors = unit(vectors - mean), unit(embedder(own) - mean)
-        passages = unit(occurrences @ (vectors * rarity[:, None]))
+        mean, vectors, passages = self._static_vectors(embedder)
+        own_vectors = unit(embedder(own) - mean)
         nearest = (own_vectors @ vectors.T).argmax(1)
         return [passages @ (asked - mean), passages @ (rarity[nearest] @ own_vectors)]
+
+    def _static_vectors_by(self, embedder: Embedder) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The mean word's vector, and the words' and the passages' without it. It would outweigh their meanings."""
+        vocabulary, occurrences, rarity = self._bag_of_words
+        vectors = embedder(vocabulary)
+        vectors = unit(vectors - (mean := vectors.mean(0)))
+        return mean, vectors, unit(occurrences @ (vectors * rarity[:, None]))
 
     @cached_property
     def _bag_of_words(self) -> tuple[list[str], sparse.csr_array, np.ndarray]:

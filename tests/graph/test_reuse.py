@@ -8,8 +8,8 @@ from langchain_core.runnables import RunnableLambda
 from parts import WordScorer, saying, tiny_model
 
 from igfd import create_evidence_graph
+from igfd.cache import Cache
 from igfd.documents import sentences
-from igfd.models.cache import Cache
 from igfd.models.cached_replies import cached_replies
 from igfd.models.hosted_reader import HostedReader
 from igfd.models.reader import Request

@@ -5,8 +5,8 @@ import pytest
 
 from igfd.baselines.cal import parse_shortcut
 from igfd.baselines.counterfactuals import parse_names
+from igfd.nodes.ballots import count_votes, vote_key
 from igfd.nodes.decompose import faithful_parts
-from igfd.nodes.vote import count_votes, vote_key
 from igfd.prompts.answers import COMPLETE, parse_answer, parse_follow_up, reasoning_of, says_not_found
 from igfd.prompts.decomposition import parse_parts
 from igfd.prompts.grounding import says_from_memory

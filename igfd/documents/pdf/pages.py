@@ -2,7 +2,6 @@
 
 import re
 import threading
-import warnings
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import closing, suppress
@@ -12,6 +11,7 @@ from typing import Any
 import pypdfium2
 from pypdfium2 import raw
 
+from igfd.documents.notices import notify
 from igfd.documents.pdf.extraction import TextLayer
 from igfd.documents.pdf.forms import TickBox, as_word, flattened
 from igfd.documents.pdf.graphics import Graphics, graphics_of
@@ -47,7 +47,7 @@ def pages_of(data: bytes, source: str) -> list[Page]:
     if messages and not any(map(_body_letters, pages)):
         raise ValueError(" ".join(messages))
     for message in messages:
-        warnings.warn(message, stacklevel=3)
+        notify(message)
     return pages
 
 

@@ -85,7 +85,8 @@ def _starts_header(line: Line, figures: Line, above: Line) -> bool:
     over = [
         span
         for span in line.spans
-        if (span.right > edge or span.left > middle) and all(overlap(text, (span.left, span.right)) < 0 for text in texts)
+        if (span.right > edge or span.left > middle)
+        and all(overlap(text, (span.left, span.right)) < 0 for text in texts)
     ]
     if not over or over[0].left > end or _has_figures(line) or is_figure(line.text):
         return False

@@ -61,7 +61,7 @@ class Int8Linear(torch.nn.Module):
         if not input.numel():
             return input.new_empty(*input.shape[:-1], self.out_features)
         rows, scales = _scaled(input.reshape(-1, self.in_features), MAX_ACTIVATION)
-        output = self._multiply(rows).mul_(scales).to(input.dtype).unflatten(0, input.shape[:-1])
+        output: torch.Tensor = self._multiply(rows).mul_(scales).to(input.dtype).unflatten(0, input.shape[:-1])
         return output if self.bias is None else output.add_(self.bias)
 
 

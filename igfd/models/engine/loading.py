@@ -19,6 +19,7 @@ from transformers import (
     PreTrainedModel,
 )
 
+from igfd.extras import require
 from igfd.models.engine.cpu_attention import speed_up_attention
 from igfd.models.engine.cpu_linear import prepack
 from igfd.models.engine.int8 import to_int8
@@ -101,6 +102,8 @@ def _auto_class(config: Any) -> Any:
 
 
 def _quantization(quantize: str | None, dtype: torch.dtype) -> BitsAndBytesConfig | None:
+    if quantize:
+        require("bitsandbytes", "quantize")
     if quantize == "4bit":
         return BitsAndBytesConfig(load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=dtype)
     return BitsAndBytesConfig(load_in_8bit=True) if quantize else None

@@ -24,7 +24,9 @@ def container_limit() -> float:
     lines = MEMBERSHIP.read_text().splitlines() if MEMBERSHIP.exists() else []
     own = [Path(line.split(":", 2)[2].lstrip("/")) for line in lines]
     groups = {group for path in own for group in (path, *path.parents)}
-    files = [file for g in groups for file in (CGROUPS / g / "memory.max", CGROUPS / "memory" / g / "memory.limit_in_bytes")]
+    files = [
+        file for g in groups for file in (CGROUPS / g / "memory.max", CGROUPS / "memory" / g / "memory.limit_in_bytes")
+    ]
     limits = (file.read_text().strip() for file in files if file.exists())
     return min((int(limit) for limit in limits if limit.isdigit()), default=math.inf)
 

@@ -1,0 +1,110 @@
+"""Has the reader write prose, cites each claim, and drops those that the material does not support."""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import takewhile
+from uuid import uuid4
+
+from langchain_core.messages import AIMessageChunk
+from langgraph.graph.message import push_message
+from langgraph.types import Overwrite
+
+from igfd.models.reader import Request
+from igfd.nodes.citing import Citer
+from igfd.nodes.grounding import verdicts_on
+from igfd.prompts.answers import LOOP, says_not_found
+from igfd.prompts.grounding import CLAIM_VERDICT, claim_prompt
+from igfd.prompts.long_answers import Statement, long_prompt, statements
+from igfd.prompts.plain_text import visible_reply
+from igfd.records import Chain, StepUsage, total_usage
+from igfd.roles import Models
+from igfd.state import State, Update, settings_of, spent
+
+PROSE_TOKENS = 768
+MAX_CHECKED_CLAIMS = 16  # The reader is asked about so many, and any further doubtful one is dropped.
+LOOKAHEAD_CHARACTERS = 12  # of the next statement, before the end of one is sure
+
+Grounds = Mapping[str, Sequence[int]]  # for each supported claim, the citer's places
+
+
+def write_prose(state: State, models: Models) -> Update:
+    """One greedy reply stands for all the samples, since no two paragraphs are alike and none could win a vote."""
+    settings, citer, show = settings_of(state), Citer(state, models), _message_stream()
+
+    def show_settled(text: str) -> None:
+        """A claim streams at once if it restates the material. After a doubtful one, the rest waits for the check."""
+        written = list(statements(visible_reply(text)))
+        whole = written[: -1 if written and len(written[-1].claim) >= LOOKAHEAD_CHARACTERS else -2]
+        sure = list(takewhile(lambda each: each.introduces or citer.match(each.claim).is_verbatim, whole))
+        show(_cited(sure, {claim: citer.places_of(claim) for claim in _claims(sure)}, citer)[0])
+
+    request = Request(
+        max_tokens=settings.max_tokens, seed=settings.seed, until=LOOP, enough_tokens=PROSE_TOKENS, on_text=show_settled
+    )
+    [[reply]], usage = models.reader.ask([long_prompt(state["reading"])], request)
+    written = list(statements(visible_reply(reply.text))) if reply.is_finished else []
+    if written and not _claims(written) and not says_not_found(written[0].claim):  # a bare "Yes."
+        grounds, checks, is_judged = _grounds([f"{state['asked']} {written[0].claim}"], state, models, citer)
+        grounds = dict(zip([written[0].claim], grounds.values(), strict=False))
+    else:
+        grounds, checks, is_judged = _grounds(_claims(written), state, models, citer)
+    answer, places = _cited(written, grounds, citer)
+    show(answer)
+    return (
+        citer.cited(places)
+        | {
+            "chains": [Chain(text=reply.text, answer=answer or None)],
+            "ballots": Overwrite([answer or None] if answer or (written and is_judged) else []),
+            "drawn": state["drawn"] + settings.samples,
+        }
+        | spent("sample", total_usage(usage, checks))
+    )
+
+
+def _claims(written: Sequence[Statement]) -> list[str]:
+    return list(dict.fromkeys(each.claim for each in written if not (each.introduces or says_not_found(each.claim))))
+
+
+def _grounds(claims: Sequence[str], state: State, models: Models, citer: Citer) -> tuple[Grounds, StepUsage, bool]:
+    """The supported claims, what checking them cost, and whether every check gave a verdict."""
+    settings = settings_of(state)
+    doubted = [claim for claim in claims if settings.check_answers and not citer.match(claim).is_verbatim]
+    checked = doubted[:MAX_CHECKED_CLAIMS]
+    sources = [sorted({*citer.match(claim).places, *citer.nearest(claim, 2)}) for claim in checked]
+    prompts = [claim_prompt([citer.texts[i] for i in own], claim) for claim, own in zip(checked, sources, strict=True)]
+    verdicts, usage = verdicts_on(prompts, CLAIM_VERDICT, models.reader, settings.seed, len(doubted) < len(claims))
+    refused = set(doubted) - {claim for claim, verdict in zip(checked, verdicts, strict=True) if verdict}
+    return {claim: citer.places_of(claim) for claim in claims if claim not in refused}, usage, None not in verdicts
+
+
+def _cited(written: Sequence[Statement], grounds: Grounds, citer: Citer) -> tuple[str, list[int]]:
+    """Each supported claim once, with its marks and with what introduces it, and the places that are cited."""
+    numbers = citer.numbered(place for each in written for place in grounds.get(each.claim, ()))
+    text, left = "", dict(grounds)
+    waiting: list[Statement] = []
+    lost_line = ""  # A dropped claim hands the start of its line to the next one on it.
+    for before, each in zip([None, *written], written, strict=False):
+        if each.claim in left:
+            each = each._replace(lead=lost_line) if lost_line and "\n" not in each.lead else each
+            text += "".join(opening.citing([]) for opening in waiting)
+            text += each.citing([numbers[place] for place in left.pop(each.claim)])
+            waiting, lost_line = [], ""
+        elif each.introduces:
+            waiting = [*waiting, each] if before and before.introduces else [each]
+        elif "\n" in each.lead or before is None:
+            lost_line = each.lead
+    return text.strip(), list(numbers)
+
+
+def _message_stream() -> Callable[[str], None]:
+    """Writes a growing text to `stream_mode="messages"`. LangGraph's stream writer reaches only "custom"."""
+    identifier, shown = str(uuid4()), ""
+
+    def show(text: str) -> None:
+        nonlocal shown
+        if not shown.startswith(text):
+            # It starts again only when a late closing tag shows that the reply began with thinking.
+            piece = text.removeprefix(shown) if text.startswith(shown) else f"\n\n{text}"
+            push_message(AIMessageChunk(content=piece, id=identifier), state_key=None)
+            shown = text
+
+    return show

@@ -1,0 +1,83 @@
+"""Redoes the arithmetic that a chain writes out. A reader picks the right figures far oftener than it divides them."""
+
+import ast
+import math
+import operator
+import re
+from collections.abc import Mapping
+
+from simpleeval import InvalidExpression, SimpleEval
+
+NUMBER = r"(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?"
+FIGURE = re.compile(rf"(?<![\w.,]){NUMBER}(?![.,]?\d)")
+SIGNED_FIGURE = re.compile(rf"((?<!\w)-)?([$£€¥]?)({FIGURE.pattern})")
+# The result is not consumed, since it may begin the next step, as in "(9 - 6) / 6 = 3 / 6 = 0.5".
+EQUATION = re.compile(
+    rf"(?:^|(?<=[:=≈])|(?<=[^\W\d] ))([-+*/()\d.,% ]{{3,200}}?)[=≈] ?"
+    rf"(?=(-?{NUMBER})(?![.,]?\d| ?%? ?[-+*/)] ?[\d(])( ?%)?)",
+    re.MULTILINE,
+)
+SYMBOLS = str.maketrans("×÷−–", "*/--", "$£€¥")
+UNIT = re.compile(r"(?<=\d) (?:thousand|million|billion)\b")
+OPERATORS = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.USub: operator.neg,
+}
+
+
+def recalculated(answer: str, reasoning: str) -> str | None:
+    """The answer with the true result in place of the reader's, or None if no calculation gave its figure."""
+    results: dict[float, float] = {}  # what the reader wrote, and what is right
+    text = reasoning.translate(SYMBOLS)
+    # A sum of millions and billions would be wrong without its units.
+    text = UNIT.sub("", text) if len(set(UNIT.findall(text))) == 1 else text
+    for expression, stated, is_percent in EQUATION.findall(text):
+        if (value := _evaluated(expression, results)) is not None:
+            results[_number(stated)] = _in_stated_unit(value, _number(stated), bool(is_percent))
+    figures = (match for match in SIGNED_FIGURE.finditer(answer.replace("−", "-")))
+    for match in figures:
+        stated = _number((match[1] or "") + match[3])
+        # "A fall of 4%" leaves out the sign, and "14.2%" may stand for a ratio of 0.142.
+        for factor in (1, -1, 100, -100) if "%" in answer else (1, -1):
+            if known := [right for written, right in results.items() if _rounds_to(written * factor, stated, match[3])]:
+                return answer[: match.start()] + _written(known[-1] * factor, match) + answer[match.end() :]
+    return None
+
+
+def _evaluated(expression: str, results: Mapping[float, float]) -> float | None:
+    """An earlier step's result is used at its true value."""
+    plain = FIGURE.sub(lambda match: repr(results.get(_number(match[0]), _number(match[0]))), expression)
+    if len(FIGURE.findall(expression)) < 2:
+        return None
+    try:
+        value = SimpleEval(OPERATORS, {}, {}).eval(plain.replace("%", "").strip())
+    except (InvalidExpression, SyntaxError, ArithmeticError, TypeError):
+        return None
+    return value if isinstance(value, float) and math.isfinite(value) else None
+
+
+def _in_stated_unit(value: float, stated: float, is_percent: bool) -> float:
+    """The reader may give a ratio as a percentage, or millions as billions, without writing that step."""
+    if not (value and stated):
+        return value
+    exact = (scale for scale in (1e-3, 1e3, 1e-2) if math.isclose(value * scale, stated, rel_tol=0.05))
+    scales = (1, 100, *exact) if is_percent else (1, *exact)
+    return value * min(scales, key=lambda scale: abs(math.log(abs(value * scale / stated))))
+
+
+def _rounds_to(value: float, stated: float, digits: str) -> bool:
+    decimals = len(digits.partition(".")[2])
+    return abs(value - stated) <= min(0.5 * 10**-decimals, 0.05 * abs(stated)) + 1e-9
+
+
+def _written(value: float, like: re.Match[str]) -> str:
+    decimals = 2 if abs(value) >= 1 or not value else 3 - math.floor(math.log10(abs(value)))
+    digits = f"{abs(value):{',' * (',' in like[3])}.{decimals}f}".rstrip("0").removesuffix(".")
+    return "-" * (value < 0) + like[2] + digits
+
+
+def _number(text: str) -> float:
+    return float(text.replace(",", ""))
