@@ -5,6 +5,11 @@ from igfd import LocalChatModel
 from igfd.scorers import HFScorer
 
 
+@pytest.fixture(autouse=True)
+def _no_cache_of_the_user(monkeypatch):
+    monkeypatch.delenv("IGFD_CACHE", raising=False)
+
+
 @pytest.fixture(scope="session")
 def scorer():
     return HFScorer(SMALL, device="cpu", dtype="float32")

@@ -1,7 +1,8 @@
 """Ranks sentences by what each adds to those before it, following links to the next hop.
 
 Information gain finds the sentence that resembles the question. The next hop does not resemble it, but it is
-named by that sentence, or explains the words of the question that are left.
+named by that sentence, or explains the words of the question that are left. The reranker and the embeddings find
+the sentence that says the same in other words.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,6 +12,7 @@ import numpy as np
 from igfd.ranking.gain import token_gains
 from igfd.ranking.link_features import Links
 from igfd.ranking.selection import by_gain
+from igfd.ranking.shortlist import standardized
 from igfd.records import Scored, Sentence
 
 # Fitted by benchmarks/fit_selector.py. Each is explained where it is computed.
@@ -29,6 +31,15 @@ WEIGHTS = {
     "shares_name_with_picked": 2.4,
     "next_to_picked": 1.0,
     "paragraph_is_picked": 0.6,
+    "relevance": 0.3,
+    "similarity": 0.3,
+    "passage_relevance": 0.2,
+    "passage_similarity": 0.2,
+    "passage_rank": 0.2,
+    "passage_gain": 0.2,
+    "near_relevant": 0.1,
+    "length": 0.1,
+    "is_row": 0.0,
 }
 PICK_DECAY = 0.75  # each pick is less surely right than the last, so its links count for less
 MAX_LINKED = 400  # the matrices are quadratic in this
@@ -38,8 +49,9 @@ MAX_PICKS = 32  # later ones change no other sentence's worth
 class Signals:
     """What speaks for each sentence, before and after others are picked."""
 
-    def __init__(self, token_gains: np.ndarray, links: Links) -> None:
-        self._gains, self._links = token_gains / (token_gains.sum(1).max() or 1), links
+    def __init__(self, question: str, scores: Sequence[Scored], sentences: Sequence[Sentence]) -> None:
+        gains, links = token_gains(scores), Links(question, [scored["sentence"] for scored in scores], sentences)
+        self._gains, self._links = gains / (gains.sum(1).max() or 1), links
         gain = np.sqrt(self._gains.sum(1))
         # How much of the question the column's sentence explains that the row's does not.
         complement = np.sqrt([_uncovered(self._gains, [row]) for row in range(len(gain))])
@@ -54,6 +66,7 @@ class Signals:
             "bridges_by_subject": (links.names_subject * complement).max(1),
             "named_by_relevant": links.is_titled * (links.names_subject * gain[:, None]).max(0),
         }
+        self._fixed |= _relevance(scores, [sentences[scored["sentence"]] for scored in scores], self._gains, links)
 
     def after(self, picks: list[int]) -> dict[str, np.ndarray]:
         links = self._links
@@ -71,6 +84,32 @@ class Signals:
             "next_to_picked": strongest(links.neighbours),
             "paragraph_is_picked": np.log1p(links.same_paragraph[picks].sum(0)),
         }
+
+
+def _relevance(
+    scores: Sequence[Scored], own: Sequence[Sentence], gains: np.ndarray, links: Links
+) -> dict[str, np.ndarray]:
+    """Z-scores, so that any reranker or embeddings will do. Where one of the two is off, the other stands in."""
+
+    def judged(*names: str) -> np.ndarray:
+        columns = (np.array([each.get("relevance", {}).get(name) for each in scores], float) for name in names)
+        return next((standardized(column) for column in columns if not np.isnan(column).all()), np.zeros(len(scores)))
+
+    passages = np.array([sentence["passage"] for sentence in own])
+    # A small input's passages are not scored whole, so their sentences' gains are pooled.
+    pooled = standardized(np.sqrt([gains[passages == passage].max(0).sum() for passage in passages]))
+    relevance, similarity = judged("relevance", "similarity"), judged("similarity", "relevance")
+    return {
+        "relevance": relevance,
+        "similarity": similarity,
+        "passage_relevance": judged("passage_relevance", "passage_similarity"),
+        "passage_similarity": judged("passage_similarity", "passage_relevance"),
+        "passage_rank": judged("passage_rank"),
+        "passage_gain": whole if (whole := judged("passage_gain")).any() else pooled,
+        "near_relevant": (links.neighbours * (relevance + similarity) / 2).max(1, initial=0),
+        "length": standardized(np.log([len(sentence["text"]) + 20 for sentence in own])),
+        "is_row": np.array([bool(sentence["header"]) for sentence in own]),
+    }
 
 
 def _uncovered(values: np.ndarray, picks: list[int]) -> np.ndarray:
@@ -91,12 +130,16 @@ def pick_order(signals: Signals, weights: Mapping[str, float] = WEIGHTS) -> Iter
         picks.append(order[0])
 
 
-def by_links(question: str, scores: Sequence[Scored], sentences: Sequence[Sentence]) -> list[Scored]:
-    # A heading adds nothing to the sentences that carry it, so it comes last.
+def by_links(
+    question: str, scores: Sequence[Scored], sentences: Sequence[Sentence], weights: Mapping[str, float] = WEIGHTS
+) -> list[Scored]:
+    linked, rest = candidates(scores, sentences)
+    order = pick_order(Signals(question, linked, sentences), weights) if linked else ()
+    return [linked[index] for index in order] + rest
+
+
+def candidates(scores: Sequence[Scored], sentences: Sequence[Sentence]) -> tuple[list[Scored], list[Scored]]:
+    """Those that are weighed, and the rest. A heading adds nothing to the sentences that carry it, so it comes last."""
     ranked = sorted(by_gain(scores), key=lambda scored: sentences[scored["sentence"]]["is_label"])
     count = min(sum(not sentences[scored["sentence"]]["is_label"] for scored in ranked), MAX_LINKED)
-    linked, rest = ranked[:count], ranked[count:]
-    if not linked:
-        return rest
-    signals = Signals(token_gains(linked), Links(question, [scored["sentence"] for scored in linked], sentences))
-    return [linked[index] for index in pick_order(signals)] + rest
+    return ranked[:count], ranked[count:]

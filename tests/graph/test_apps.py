@@ -19,7 +19,6 @@ from parts import ScriptedModel, WordScorer, saying
 from typing_extensions import TypedDict
 
 from igfd import IGFDCompressor, create_answer_chain, create_graph
-from igfd.prompts.long_answers import parse_long_answer, settled_answer
 
 DOCUMENTS = [Document("Ola built the mill. Soup is hot."), *[Document("Per built the mill, they say.")] * 2]
 INPUTS = {"question": "Who built the mill?", "documents": DOCUMENTS}
@@ -69,12 +68,14 @@ def test_a_retrieval_chain_streams_a_long_answer(reply, answer, is_in_pieces):
     assert chain.invoke(inputs)["answer"] == answer
 
 
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", range(40))
 def test_what_is_streamed_is_never_taken_back(seed):
-    parts = ["It fell", " ", " ", ".", "\n", "[1]", "[9]", "[1, 8]", "[2019]", "x", "= ", "`a [9] b`", "工厂", "[see"]
-    reply = "So [1] " + "".join(random.Random(seed).choices(parts, k=30))
-    answer = parse_long_answer(reply, True, 2)
-    assert all(answer.startswith(settled_answer(reply[:end], 2)) for end in range(len(reply) + 1))
+    parts = ["Ola built the mill.", "Soup is hot.", "Tea is cold.", " ", " ", "\n", "\n- ", "[9]", "Parts:", "工厂"]
+    reply = "Ola built the mill. " + "".join(random.Random(seed).choices(parts, k=12))
+    llm = StreamingModel(script=lambda task: "false" if "\nClaim: " in task else reply)
+    graph = create_graph(llm, WordScorer(), answer_style="long", embeddings=False, reranker=False)
+    events = list(graph.stream(INPUTS, stream_mode=["values", "messages"]))
+    assert "".join(event[0].content for mode, event in events if mode == "messages") == events[-1][1]["answer"]
 
 
 def test_a_person_edits_the_evidence_of_a_paused_run(tmp_path):

@@ -81,7 +81,7 @@ def test_guessing_saves_passes_and_changes_no_token(temperature, scorer, monkeyp
         return [completion.tokens for completion in group], len(passes)
 
     tokens, passes = drawn()
-    monkeypatch.setattr(tree_layout, "STEP_TOKENS", 1)
+    monkeypatch.setattr(scorer.weights, "step_tokens", 1)
     assert drawn() == (tokens, 16)
     assert passes < (5 if temperature == 0 else 16)
 
@@ -105,7 +105,7 @@ def test_contrast_equals_classifier_free_guidance(model_type, contrast, tokenize
 
 @pytest.fixture
 def _without_guesses(monkeypatch):
-    monkeypatch.setattr(tree_layout, "STEP_TOKENS", 1)
+    monkeypatch.setattr("igfd.models.engine.weights.STEP_TOKENS", 1)
 
 
 @pytest.mark.usefixtures("_without_guesses")

@@ -9,8 +9,8 @@ from igfd.nodes.ballots import count_votes, vote_key
 from igfd.nodes.decompose import faithful_parts
 from igfd.prompts.answers import COMPLETE, parse_answer, parse_follow_up, reasoning_of, says_not_found
 from igfd.prompts.decomposition import parse_parts
-from igfd.prompts.grounding import says_from_memory
-from igfd.prompts.long_answers import parse_long_answer, settled_answer
+from igfd.prompts.grounding import SOURCE_VERDICT, verdict_in
+from igfd.prompts.long_answers import statements
 from igfd.prompts.rewriting import parse_rewrite
 
 
@@ -127,9 +127,9 @@ def test_parsers_take_any_text(seed):
             assert text is None or (text and text == text.strip() and "\n" not in text)
         assert all(name and "\n" not in name for name in parse_names(reply, True))
         assert "\n" not in parse_rewrite(reply)
-        assert (parse_long_answer(reply, True, 1) or "").startswith(settled_answer(reply, 1)) or "think>" in reply
+        assert all(each.claim == each.claim.strip() != "" for each in statements(reply))
         assert len(reasoning_of(reply)) <= len(reply)
-        assert (parse_shortcut(reply), says_from_memory(reply)) == (None, False)
+        assert (parse_shortcut(reply), verdict_in(reply, SOURCE_VERDICT)) == (None, None)
 
 
 @pytest.mark.parametrize(

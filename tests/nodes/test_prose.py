@@ -1,0 +1,68 @@
+import pytest
+from parts import ScriptedModel, WordScorer, cut_off
+
+from igfd import create_graph
+
+FLOOD, SOUP = "The mill closed after a flood in 1902.", "Soup is served at noon."
+
+
+def ask(reply, verdict="false", documents=(SOUP, FLOOD), **settings):
+    llm = ScriptedModel(script=lambda task: verdict if "\nClaim: " in task else reply)
+    graph = create_graph(llm, WordScorer(), embeddings=False, reranker=False, **settings)
+    return graph.invoke({"question": "Explain why the mill closed.", "documents": list(documents)}), llm
+
+
+def cited(result):
+    return [result["evidence"][index]["text"] for index in result["citations"]]
+
+
+def test_each_claim_cites_the_sentence_that_it_restates_whatever_the_reader_marked():
+    result, llm = ask("Soup is served at noon [1]. The mill closed after a flood [7].")
+    assert result["answer"] == "Soup is served at noon [2]. The mill closed after a flood [1]."
+    assert cited(result) == [SOUP, FLOOD]
+    assert len(llm.prompts) == 1
+
+
+@pytest.mark.parametrize("claim", ["The owner was bankrupt.", "The mill closed in 1920.", "The mill never closed."])
+def test_a_claim_that_the_material_does_not_support_is_dropped(claim):
+    assert ask(f"{claim} {FLOOD}")[0]["answer"] == "The mill closed after a flood in 1902 [1]."
+    assert ask(claim)[0]["status"] == "not_found"
+
+
+def test_a_claim_in_other_words_stands_if_the_reader_confirms_it():
+    result, _ = ask("High water shut the mill.", verdict="true")
+    assert (result["answer"], cited(result)) == ("High water shut the mill [1].", [FLOOD])
+
+
+def test_a_claim_whose_check_failed_is_neither_given_nor_refused():
+    assert ask("High water shut the mill.", verdict="Hm.")[0]["status"] == "no_valid_chain"
+
+
+def test_a_cited_sentence_beside_the_evidence_joins_it():
+    result, _ = ask(SOUP, evidence_count=1)
+    assert [item["text"] for item in result["evidence"]] == [FLOOD, SOUP]
+    assert result["citations"] == [1]
+
+
+def test_a_list_loses_only_its_invented_item():
+    parts = "The mill has these parts:\n- a water wheel\n- two millstones"
+    result, _ = ask("Its parts:\n- a water wheel\n- a steam engine\n- two millstones", documents=[parts])
+    assert [line.partition(" [")[0] for line in result["answer"].splitlines()] == [
+        "Its parts:",
+        "- a water wheel",
+        "- two millstones",
+    ]
+
+
+def test_a_loop_is_said_once():
+    assert ask(f"{FLOOD} " * 9)[0]["answer"] == "The mill closed after a flood in 1902 [1]."
+
+
+@pytest.mark.parametrize(("reply", "status"), [("Not found.", "not_found"), (cut_off("A flood"), "no_valid_chain")])
+def test_statuses(reply, status):
+    result, _ = ask(reply)
+    assert (result["status"], result["citations"]) == (status, [])
+
+
+def test_the_style_can_be_forced():
+    assert ask("Answer: a flood", answer_style="short")[0]["votes"] == [{"answer": "a flood", "count": 3}]

@@ -1,0 +1,61 @@
+import pytest
+from parts import ScriptedModel, WordScorer, saying
+
+from igfd import create_graph
+from igfd.nodes.ballots import count_votes, means_the_same
+
+RENT = "The rent rose from 1,250 to 1,428 in May."
+DOCUMENTS = ["Soup is hot.", RENT, "The keys are with ann, bob, cy, di and ed."]
+
+
+def ask(llm, question="Who has the keys?", **settings):
+    graph = create_graph(llm, WordScorer(), embeddings=False, reranker=False, stop_when_settled=False, **settings)
+    return graph.invoke({"question": question, "documents": DOCUMENTS})
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "is_same"),
+    [
+        ("yes", "Yes, but only if he agrees", True),
+        ("$1.5 million", "1,500,000 dollars", True),
+        ("30", "thirty (30) days", True),
+        ("14.2%", "14.24 percent", True),
+        ("No", "No more than 30 days", False),
+        ("30 days", "30 months", False),
+        ("30", "over 30", False),
+        ("Section 2.1", "Section 2.12", False),
+        ("-4%", "4%", False),
+    ],
+)
+def test_which_answers_are_one_vote(one, other, is_same):
+    assert means_the_same(one, other) == means_the_same(other, one) == is_same
+
+
+def test_a_verdict_outvotes_not_found_and_keeps_its_condition():
+    votes = count_votes([None, "yes", None, "Yes, but only if he agrees", "Yes, if he agrees"])
+    assert votes[0] == {"answer": "Yes, but only if he agrees", "count": 3}
+
+
+def test_chains_that_all_differ_give_way_to_cited_prose():
+    result = ask(saying(*(f"Answer: {name}" for name in ("ann", "bob", "cy", "di", "ed")), DOCUMENTS[2]))
+    assert result["answer"] == "The keys are with ann, bob, cy, di and ed [1]."
+
+
+@pytest.mark.parametrize(("later", "answer"), [(["bob"] * 5, "bob"), (["ann", "bob", "cy", "di", "ed"], None)])
+def test_where_a_phrase_is_required_they_are_drawn_again_and_then_refused(later, answer):
+    llm = saying(*(f"Answer: {name}" for name in ("ann", "bob", "cy", "di", "ed", *later)))
+    result = ask(llm, answer_style="short")
+    assert (result["answer"], len(result["chains"])) == (answer, 10)
+
+
+def test_code_does_the_arithmetic_and_the_answer_cites_its_figures():
+    chain = RENT + "\n(1428 - 1250) / 1250 * 100 = {0}\nAnswer: {0}%"
+    result = ask(saying(*map(chain.format, (14.2, 16.36, 14.6, 14.3, 12))), "How much did the rent rise?")
+    assert result["votes"] == [{"answer": "14.24%", "count": 5}]
+    assert [result["evidence"][index]["text"] for index in result["citations"]] == [RENT]
+
+
+def test_small_talk_gets_no_answer_and_costs_no_call():
+    llm = ScriptedModel(script=lambda _: "Answer: ann")
+    result = ask(llm, "Thanks!")
+    assert (result["status"], result["evidence"], llm.prompts) == ("not_found", [], [])
