@@ -1,6 +1,7 @@
 """The plain records that the steps exchange and that a result holds."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any, Literal, NotRequired, cast
 
 from pydantic import BaseModel
@@ -103,3 +104,9 @@ def total_usage(*parts: StepUsage) -> StepUsage:
     for part in parts:
         total.update(cast(dict[str, int], part))
     return cast(StepUsage, dict(total))
+
+
+def locate(evidence: Sequence[Evidence], sentences: Sequence[Sentence]) -> list[int | None]:
+    """Each item's sentence, by its place. One that a person added while the run was paused may have none."""
+    places = {(sentence["document"], sentence["start"]): index for index, sentence in enumerate(sentences)}
+    return [places.get((item.get("document", -1), item.get("start", -1))) for item in evidence]

@@ -5,11 +5,20 @@ from difflib import get_close_matches
 from itertools import takewhile
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from igfd.fitted import with_files_read
 from igfd.prompts.scoring import Template
 from igfd.records import Demonstration
+
+MAX_INSTRUCTION_CHARACTERS = 10_000
+
+
+def _bounded(text: str) -> str:
+    """Pydantic's own `max_length` would refuse a lone surrogate."""
+    if len(text) > MAX_INSTRUCTION_CHARACTERS:
+        raise ValueError(f"text of at most {MAX_INSTRUCTION_CHARACTERS:,} characters")
+    return text
 
 
 class Settings(BaseModel):
@@ -43,8 +52,8 @@ class Settings(BaseModel):
     answer_style: Literal["auto", "short", "long"] = Field(
         default="auto", description="short is a voted phrase, long is prose with citations, and auto picks one."
     )
-    instructions: str = Field(
-        default="", max_length=10_000, description="Your own words, added to the reader's instructions."
+    instructions: Annotated[str, AfterValidator(_bounded)] = Field(
+        default="", description="Your own words, added to the reader's instructions."
     )
     show_metadata: tuple[str, ...] = Field(default=(), strict=False, description="The fields that the models see.")
 
@@ -132,7 +141,7 @@ def _explained(error: ValidationError) -> str:
     if len(place) > 1 and isinstance(place[1], int):
         return f"In the setting {place[0]}, at {'.'.join(map(str, place[1:]))}: {problems[0]['msg']}."
     needs = [
-        problem["msg"].removeprefix("Input should be ").replace("String should have", "text of")
+        problem["msg"].removeprefix("Input should be ").removeprefix("Value error, ")
         for problem in problems
         if problem["loc"][0] == place[0]
     ]

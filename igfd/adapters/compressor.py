@@ -13,9 +13,9 @@ from igfd.documents.words import one_line
 from igfd.graph.compiled import Graph, with_workings
 from igfd.graph.factory import create_evidence_graph
 from igfd.nodes.causal_prompt import in_passages_of, shown_sentences
-from igfd.prompts.material import locate, section_lines
+from igfd.prompts.material import section_lines
 from igfd.ranking.context import SMALL_READER_TOKENS, estimated_tokens
-from igfd.records import TITLE_SEPARATOR, Evidence, Sentence
+from igfd.records import TITLE_SEPARATOR, Evidence, Sentence, locate
 from igfd.roles import DEFAULT_SCORER
 from igfd.settings import Settings
 from igfd.state import Input, State, settings_of

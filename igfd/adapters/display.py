@@ -4,8 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from igfd.prompts.material import locate
-from igfd.records import TITLE_SEPARATOR, Evidence
+from igfd.records import TITLE_SEPARATOR, Evidence, locate
 
 LINE_BREAK = re.compile(r"\r\n?|[\f\v\x85]")
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

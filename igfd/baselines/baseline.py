@@ -81,7 +81,7 @@ def in_sequence(
     """A graph that splits the documents, puts them all in a prompt, and runs these nodes in turn."""
     graph: Builder = StateGraph(BaselineState, input_schema=Input, output_schema=result)
     add_nodes(graph, models, split, defaults=settings, needs_documents=needs_documents)
-    add_opening(graph, models, then=["prompt"], if_no_text=END if needs_documents else "prompt")
+    add_opening(graph, models, then=[prompt.__name__], if_no_text=END if needs_documents else prompt.__name__)
     add_nodes(graph, models, prompt, *nodes)
     for node, following in pairwise([prompt, *nodes]):
         if node is sample_all:

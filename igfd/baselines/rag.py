@@ -29,16 +29,14 @@ def evidence_wiring(models: Models, settings: Settings) -> Builder:
 def rerank(state: State, models: Models) -> Update:
     """Ranks the passages, and then their sentences, by the sum of the index's and the cross-encoder's z-scores."""
     settings, corpus, judges = settings_of(state), corpus_of(state), Judges(models.embedder, models.reranker)
+    wanted = settings.evidence_count or settings.min_evidence
     listed = shortlist(
-        state["asked"], corpus, settings.shortlist, judges, state["retrieval_ranks"], follows_names=False
+        state["asked"], corpus, settings.shortlist, judges, state["retrieval_ranks"], follows_names=False, wanted=wanted
     )
     own = sentence_relevance(state["asked"], corpus, list(listed), judges)
     ranking = best_first({index: listed[index] | relevance for index, relevance in zip(listed, own, strict=True)})
     ranking.sort(key=lambda index: state["sentences"][index]["is_label"])
-    best = (
-        Scored(sentence=index, gain=0.0, token_bits=[])
-        for index in ranking[: settings.evidence_count or settings.min_evidence]
-    )
+    best = (Scored(sentence=index, gain=0.0, token_bits=[]) for index in ranking[:wanted])
     evidence = [evidence_of(scored, state["sentences"], state["sources"]) for scored in best]
     return {"ranking": ranking, "evidence": evidence, "usage": {"sentences": {"scored": len(ranking)}}}
 

@@ -18,6 +18,7 @@ from langgraph.types import Checkpointer
 from igfd.cancellation import stopped_by
 from igfd.graph.wiring import Builder
 from igfd.nodes.caller import WaitingThread, called_from
+from igfd.nodes.inputs import without_numpy
 from igfd.nodes.runnable import threads
 from igfd.state import Input, State, Workings
 
@@ -26,10 +27,10 @@ Graph = CompiledStateGraph[State, None, Input, Any]
 
 
 class InterruptibleGraph(Graph):
-    def stream(self, *arguments: Any, **options: Any) -> Iterator[Any]:
+    def stream(self, input: Any, *arguments: Any, **options: Any) -> Iterator[Any]:
         """`invoke` runs through this too."""
         gone, caller = Event(), _main_thread()
-        events: Any = super().stream(*arguments, **options)
+        events: Any = super().stream(without_numpy(input), *arguments, **options)
         with stopped_by(gone), called_from(caller):
             next_event = partial(copy_context().run, next, events, gone)
         with closing(events):
@@ -38,6 +39,10 @@ class InterruptibleGraph(Graph):
                     yield event
             finally:
                 gone.set()
+
+    def astream(self, input: Any, *arguments: Any, **options: Any) -> Any:
+        # The input is checkpointed before any node can see it.
+        return super().astream(without_numpy(input), *arguments, **options)
 
     def batch(self, inputs: list[Any], *arguments: Any, **options: Any) -> list[Any]:
         # LangChain runs a batch of one in this thread, and so through `stream`.

@@ -8,11 +8,11 @@ from typing import Literal
 from igfd.documents.words import one_line
 from igfd.models.reader import Reader
 from igfd.nodes.score import corpus_of
-from igfd.prompts.material import locate, paragraphs, passages, presented_evidence
+from igfd.prompts.material import paragraphs, passages, presented_evidence
 from igfd.prompts.reading import Reading
 from igfd.ranking.context import LARGE_READER_TOKENS, SMALL_READER_TOKENS, Context, CountTokens, around, sections
 from igfd.ranking.overview import spread
-from igfd.records import Evidence, Sentence
+from igfd.records import Evidence, Sentence, locate
 from igfd.roles import Models
 from igfd.state import State, Update, settings_of
 

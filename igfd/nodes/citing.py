@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from functools import cache
 
 from igfd.prompts.long_answers import statements
-from igfd.prompts.material import locate, presented, presented_evidence
+from igfd.prompts.material import presented, presented_evidence
 from igfd.ranking.index import highest
 from igfd.ranking.selection import evidence_of
 from igfd.ranking.support import Support, content_terms
-from igfd.records import Scored
+from igfd.records import Scored, locate
 from igfd.roles import Models
 from igfd.state import State, Update, settings_of
 

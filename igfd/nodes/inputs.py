@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from operator import is_
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from langchain_core.documents import Document
@@ -90,8 +90,7 @@ def _checked_changes(settings: object) -> Mapping[str, Any]:
 
 def _document(document: object, index: int) -> Document:
     if isinstance(document, Document):
-        plain = _plain(document.metadata)
-        return document if plain is document.metadata else document.model_copy(update={"metadata": plain})
+        return cast(Document, without_numpy(document))
     if isinstance(document, str):
         return Document(document)
     if isinstance(document, Mapping) and "page_content" in document:  # as it arrives over HTTP
@@ -99,14 +98,17 @@ def _document(document: object, index: int) -> Document:
     raise TypeError(f"documents[{index}] must be a string or a Document, not {type(document).__name__}.")
 
 
-def _plain(value: Any) -> Any:
+def without_numpy(value: Any) -> Any:
     """The value, copied only if it holds NumPy's numbers. Rerankers leave them, and a checkpoint cannot hold them."""
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()
+    if isinstance(value, Document):
+        metadata = without_numpy(value.metadata)
+        return value if metadata is value.metadata else value.model_copy(update={"metadata": metadata})
     if not isinstance(value, dict | list | tuple | set):
         return value
     parts = list(value.items() if isinstance(value, dict) else value)
-    plain = list(map(_plain, parts))
+    plain = list(map(without_numpy, parts))
     if all(map(is_, plain, parts)):
         return value
     return dict(plain) if isinstance(value, dict) else plain

@@ -9,9 +9,8 @@ from igfd.nodes.causal_prompt import reading_within
 from igfd.nodes.chains import calculated, draw_chains
 from igfd.nodes.grounding import grounded
 from igfd.nodes.prose import write_prose
-from igfd.prompts.material import locate
 from igfd.prompts.reading import reading_prompt
-from igfd.records import total_usage
+from igfd.records import locate, total_usage
 from igfd.roles import Models
 from igfd.state import State, Update, add_usage, checks_answers, settings_of, spent
 

@@ -56,7 +56,9 @@ def _judges(state: State, models: Models, corpus: Corpus, spent: list[StepUsage]
 def _unscored(state: State, question: str, corpus: Corpus, judges: Judges, done: set[int]) -> dict[int, Relevance]:
     if done.issuperset(corpus.originals):
         return {}
-    listed = shortlist(question, corpus, settings_of(state).shortlist, judges, state["retrieval_ranks"])
+    settings = settings_of(state)
+    wanted = settings.evidence_count or settings.min_evidence
+    listed = shortlist(question, corpus, settings.shortlist, judges, state["retrieval_ranks"], wanted=wanted)
     new = [index for index in listed if index not in done]
     return {
         index: listed[index] | own

@@ -26,15 +26,20 @@ RULES = (
 )
 EXAMPLES = [
     (
+        "¿Cómo puede terminar el alquiler?",
+        ["8. Ending: The tenant may leave on two months' notice. The landlord may end it if rent is 30 days late."],
+        "El inquilino puede irse con dos meses de aviso. El dueño puede terminarlo si la renta se atrasa 30 días.",
+    ),
+    ("Why was the K20 withdrawn?", ["The K20 pump weighs 9 kg.", "The K40 was withdrawn in May."], "Not found"),
+    (
         "How do I drain the K40 pump?",
         ["Care > Draining:\n1. Unplug the pump.\n2. Turn the red valve until water runs.", "Data: It weighs 12 kg."],
         "1. Unplug the pump.\n2. Turn the red valve until water runs.",
     ),
-    ("Why was the K20 withdrawn?", ["The K20 pump weighs 9 kg.", "The K40 was withdrawn in May."], "Not found"),
     (
-        "¿Cómo puede terminar el alquiler?",
-        ["8. Ending: The tenant may leave on two months' notice. The landlord may end it if rent is 30 days late."],
-        "El inquilino puede irse con dos meses de aviso. El dueño puede terminarlo si la renta se atrasa 30 días.",
+        "What happens if the filter is blocked?",
+        ["Faults: A blocked filter makes the motor overheat. The pump then stops, and the lamp turns red."],
+        "A blocked filter makes the motor overheat. The pump then stops, and the lamp turns red.",
     ),
 ]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from operator import itemgetter
 
-from igfd.records import Evidence, Sentence
+from igfd.records import Evidence, Sentence, locate
 
 GAP = "…"
 
@@ -14,12 +14,6 @@ def presented(sentence: Sentence, titles: bool, text: str | None = None) -> str:
     labels = (sentence["title"], sentence["lead"].removesuffix(":")) if titles else ()
     parts = (*labels, sentence["header"], text or sentence["text"])
     return (sentence["details"] and f"({sentence['details']}) ") + ": ".join(filter(None, parts))
-
-
-def locate(evidence: Sequence[Evidence], sentences: Sequence[Sentence]) -> list[int | None]:
-    """Each item's sentence, by its place. One that a person added while the run was paused may have none."""
-    places = {(sentence["document"], sentence["start"]): index for index, sentence in enumerate(sentences)}
-    return [places.get((item.get("document", -1), item.get("start", -1))) for item in evidence]
 
 
 def presented_evidence(evidence: Sequence[Evidence], sentences: Sequence[Sentence], titles: bool) -> list[str]:

@@ -21,9 +21,13 @@ def estimated_tokens(texts: Sequence[str]) -> list[int]:
 
 
 def around(ranking: Sequence[int], sentences: Sequence[Sentence]) -> Iterator[list[int]]:
-    """Groups to show whole, best first: each ranked sentence's passage, then its list or table, and last everything."""
+    """Groups to show whole, best first: each ranked sentence's passage and its list or table.
+
+    Then come the passages beside those, and last everything.
+    """
     members: dict[tuple[str, int], list[int]] = defaultdict(list)
     keys = dict.fromkeys(key for index in ranking for key in _groups_of(sentences[index]))
+    keys |= dict.fromkeys(("passage", sentences[index]["passage"] + step) for index in ranking for step in (1, -1))
     for index, sentence in enumerate(sentences):
         for key in {("passage", sentence["passage"]), ("paragraph", sentence["paragraph"])} & keys.keys():
             members[key].append(index)

@@ -1,5 +1,6 @@
 """Searches passages by their words and by their meaning."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
@@ -14,6 +15,9 @@ from igfd.models.embeddings import Embedder, unit
 EMBEDDED_PASSAGES = 500  # for one question, however many there are
 EMBEDDED_WORDS = 12_000  # the commonest
 FUSION_OFFSET = 30
+
+# bm25s sets its logger to DEBUG, which would write a line to an app's log for every index.
+logging.getLogger("bm25s").setLevel(logging.NOTSET)
 
 
 class LexicalIndex:

@@ -12,8 +12,10 @@ from igfd.ranking.corpus import Corpus
 from igfd.ranking.index import fused, highest
 
 RERANKED_PASSAGES = 24
+FAVOURITES = 3  # Each search has so many of its best among those.
 SCORED_PASSAGES = 14  # the best of those, since the scorer takes five times as long as the reranker
 KEPT_PASSAGES = 9  # the best of those, whose sentences are then scored
+MIN_SENTENCES = 20
 LEADS = (2, 1, 1)  # further passages for each of the best ones, found by the names in it
 
 Relevance = dict[str, float]
@@ -35,23 +37,34 @@ def shortlist(
     judges: Judges,
     retrieval_ranks: Sequence[int | None] = (),
     follows_names: bool = True,
+    wanted: int = 0,
 ) -> dict[int, Relevance]:
-    """The sentences to score, in order, each with the relevance of its passage."""
+    """The sentences to score, in order, each with the relevance of its passage. They are at least `wanted`."""
+
+    def first(passages: list[int], count: int) -> list[int]:
+        """So many, and more where they are too short to choose from."""
+        totals = np.cumsum([len(corpus.passages[passage]) for passage in passages])
+        return passages[: max(count, int(np.searchsorted(totals, max(wanted, MIN_SENTENCES))) + 1)]
+
     is_short = limit is None or len(corpus.originals) <= limit
     found = _search(question, corpus, judges.embedder, retrieval_ranks)
-    candidates = highest(found["passage_rank"], len(corpus.passages) if is_short else RERANKED_PASSAGES)
+    # Fusion prefers what every search finds, and would lose a paraphrase among passages that echo the question.
+    favourites = (best for name, each in found.items() if name != "passage_rank" for best in highest(each, FAVOURITES))
+    fusion = highest(found["passage_rank"], len(corpus.passages))
+    candidates = list(dict.fromkeys([*fusion[: len(LEADS)], *favourites, *fusion]))
+    candidates = candidates if is_short else first(candidates, RERANKED_PASSAGES)
     leads = _leads(question, corpus, candidates) if follows_names and not is_short else []
     judged = _judged(question, corpus, list(dict.fromkeys(candidates + leads)), found, judges)
     if is_short:
         own = {index: judged[passage] for passage, run in enumerate(corpus.passages) for index in run}
         return {index: own.get(index, {}) for index in corpus.originals}
-    best = best_first(judged)[:SCORED_PASSAGES]
+    best = first(best_first(judged), SCORED_PASSAGES)
     if judges.gains:
         gains = judges.gains(question, [corpus.index.texts[passage] for passage in best])
         for passage, gain in zip(best, gains, strict=True):
             judged[passage]["passage_gain"] = float(gain)
         best = best_first({passage: judged[passage] for passage in best})
-    kept = dict.fromkeys([*best[: len(LEADS)], *leads, *best[:KEPT_PASSAGES]])
+    kept = dict.fromkeys([*best[: len(LEADS)], *leads, *first(best, KEPT_PASSAGES)])
     chosen = [(index, judged[passage]) for passage in kept for index in corpus.passages[passage]]
     return dict(sorted(chosen[:limit], key=lambda pair: pair[0]))
 

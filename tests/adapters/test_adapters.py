@@ -31,7 +31,9 @@ def test_the_compressor_in_a_compression_retriever():
     compressor = IGFDCompressor(WordScorer(), preset="paper", evidence_count=2)
     retriever = ContextualCompressionRetriever(base_compressor=compressor, base_retriever=shelf)
     spans = [{"start": 0, "end": 16, "gain": 16}, {"start": 30, "end": 49, "gain": 24}]
-    expected = [Document("The mill is red.\nOla built the mill.", id="a7", metadata={"page": 3, "igfd_spans": spans})]
+    expected = [
+        Document("The mill is red.\n…\nOla built the mill.", id="a7", metadata={"page": 3, "igfd_spans": spans})
+    ]
     assert retriever.invoke(QUESTION) == asyncio.run(retriever.ainvoke(QUESTION)) == expected
     assert retriever.batch([QUESTION]) == list(retriever.stream(QUESTION)) == [expected]
     assert shelf.documents == DOCUMENTS
@@ -45,7 +47,7 @@ def test_the_compressor_puts_the_best_source_first_with_a_real_model(scorer):
 
 def test_the_compressor_keeps_the_heading_and_the_header_over_a_row():
     text = "# Mills\nSoup is hot.\n\n| Name | Builder |\n|---|---|\n| the mill | Ola |\n| a barn | Per |"
-    compressor = IGFDCompressor(WordScorer(), evidence_count=1)
+    compressor = IGFDCompressor(WordScorer(), evidence_count=1, context_tokens=0)
     [document] = compressor.compress_documents([Document(text, metadata={"title": "Notes"})], QUESTION)
     assert document.page_content == "Mills\n| Name | Builder |\n| the mill | Ola |"
 

@@ -36,7 +36,7 @@ def test_the_page_shows_it_all_as_text_and_loads_nothing(tab, page, tmp_path):
     assert tab.title() == INPUTS["question"]
     assert tab.inner_text("#answer") == "Ola <u>"
     assert tab.inner_text(".vote").strip() == "3 for Ola <u>"
-    assert tab.locator("#chains li").all_inner_texts() == ["It was <i>Ola</i>.\nAnswer: Ola <u>"] * 3
+    assert tab.locator("#chains li").all_text_contents() == ["It was <i>Ola</i>.\nAnswer: Ola <u>"] * 3
     assert tab.locator(".document").all_text_contents() == [TEXT, "Rain."]
     assert tab.locator("script, img, b, i, u").count() == 0
     assert len(requests) == 1

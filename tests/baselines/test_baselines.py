@@ -13,7 +13,6 @@ from igfd import create_graph
 from igfd.baselines import BASELINES
 from igfd.baselines.cfdp import subset_chances
 from igfd.baselines.clustering import cluster_centres
-from igfd.models.embeddings import Embedder
 from igfd.models.engine.layouts import ContrastLayout
 from igfd.roles import Models
 
@@ -27,11 +26,11 @@ def _without_a_scorer(monkeypatch):
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])
-def test_cot_draws_one_chain_over_the_whole_context_with_titles(preset):
+def test_cot_draws_one_chain_over_the_whole_context_and_sees_titles_only_if_igfd_does(preset):
     llm = saying("Answer: P3")
     result = create_graph(llm, method="cot", preset=preset, context_tokens=10).invoke(INPUT)
     [prompt] = llm.prompts
-    material = "".join(f"\n- P{n}: Pump {n} is blue. It weighs {n} kg." for n in range(40))
+    material = "".join(f"\n- {f'P{n}: ' * (preset != 'paper')}Pump {n} is blue. It weighs {n} kg." for n in range(40))
     assert prompt[-1].text == f"Material:{material}\n\nQuestion: Which pump is blue?"
     assert (result["answer"], result["evidence"], result["usage"]["sentences"]["shown"]) == ("P3", [], 80)
 
@@ -77,7 +76,7 @@ def by_task(**scripts):
 
 @pytest.fixture(scope="module")
 def embeddings():
-    return Embedder(None).embeddings
+    return Models().chain_embedder.embeddings
 
 
 @pytest.mark.parametrize("method", BASELINES)

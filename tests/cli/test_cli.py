@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from parts import SMALL
+from parts import SMALL, completion, json_server
 from typer.testing import CliRunner
 
 from igfd.cli import app
@@ -48,6 +48,30 @@ def test_json_is_the_result_and_nothing_else():
     assert item["metadata"] == {"source": "notes.md"}
     assert result["sources"][item["document"]]["page_content"][item["start"] : item["end"]] == item["text"]
     assert item["text"] == "The mill was built by Ola Berg."
+
+
+def test_brief_json_leaves_out_the_documents():
+    result = json.loads(igfd("evidence", QUESTION, "notes.md", "--brief").stdout)
+    assert (set(result), len(result["evidence"])) == ({"sub_questions", "evidence", "usage"}, 3)
+
+
+def test_a_chat_resolves_a_follow_up_and_invents_nothing_for_thanks():
+    def respond(request):
+        task = request["messages"][-1]["content"]
+        tasks.append(task)
+        status, body = completion(request)
+        for choice in body["choices"] if "Last question" in task else ():
+            choice["message"] = {"role": "assistant", "content": "Who built the mill, Ola?"}
+        return status, body
+
+    tasks = []
+    with json_server(respond) as address:
+        arguments = ["chat", "notes.md", "--llm", "m", "--base-url", address]
+        run = CliRunner().invoke(app, arguments, input=f"{QUESTION}\nWho built it?\nThanks!\n")
+    assert run.stdout.count("Answer: Ola") == run.stdout.count("built by Ola Berg. notes.md:5") == 2
+    assert f"- User: {QUESTION}\n- Assistant: Ola" in tasks[1]
+    assert tasks[-1].endswith("Question: Who built the mill, Ola?")
+    assert run.stdout.strip().endswith("Ask me anything about the documents.")
 
 
 def test_standard_input_and_a_page_that_is_not_read_back(tmp_path):

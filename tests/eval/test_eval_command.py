@@ -112,7 +112,7 @@ def test_local_models_answer_and_a_flag_outranks_the_configuration():
     assert manifest["settings"] == {"seed": 0, "answer_style": "short", "max_tokens": 4, "titles": False}
     assert {method: [*roles] for method, roles in manifest["models"].items()} == {
         "cot": ["reader"],
-        "igfd:samples=2": ["reader", "scorer"],
+        "igfd:samples=2": ["reader", "scorer", "embedder", "reranker"],
     }
     assert [row["output_tokens"] for row in json.loads(Path("run/table.json").read_text())["rows"]] == [4, 8]
 

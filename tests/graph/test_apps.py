@@ -22,6 +22,8 @@ from igfd import IGFDCompressor, create_answer_chain, create_graph
 
 DOCUMENTS = [Document("Ola built the mill. Soup is hot."), *[Document("Per built the mill, they say.")] * 2]
 INPUTS = {"question": "Who built the mill?", "documents": DOCUMENTS}
+REPLY = "Ola built the mill [7]. Per built the mill, they say."
+ANSWER = "Ola built the mill [1]. Per built the mill, they say [2]."
 THREAD = {"configurable": {"thread_id": "1"}}
 
 
@@ -36,28 +38,28 @@ def streaming(answer):
 
 
 def test_a_stream_gives_the_evidence_first_and_then_only_the_checked_answer():
-    llm = streaming("<think>Hm [1].</think>Ola built it [1][9]. It stands [7].")
-    graph = create_graph(llm, WordScorer(), decompose_question=True, answer_style="long")
+    llm = streaming(f"<think>Hm [1].</think>{REPLY} It was rebuilt in 1920.")
+    graph = create_graph(llm, WordScorer(), decompose_question=True, answer_style="long", selection="gain")
     events = list(graph.stream(INPUTS, stream_mode=["updates", "messages"]))
     order = [next(iter(event)) if mode == "updates" else "piece" for mode, event in events]
     pieces = [event[0].content for mode, event in events if mode == "messages"]
-    assert list(dict.fromkeys(order))[3:] == ["score", "select", "causal_prompt", "piece", "sample", "vote"]
+    assert list(dict.fromkeys(order))[4:] == ["score", "select", "causal_prompt", "piece", "sample", "vote"]
     assert events[order.index("select")][1]["select"]["evidence"][0]["text"] == "Ola built the mill."
-    assert len(pieces) > 2
-    assert "".join(pieces) == events[-1][1]["vote"]["answer"] == "Ola built it [1]. It stands."
+    assert len(pieces) > 1
+    assert "".join(pieces) == events[-1][1]["vote"]["answer"] == ANSWER
 
 
 @pytest.mark.parametrize(
     ("reply", "answer", "is_in_pieces"),
     [
-        ("Ola built it [1]. It stands [9].", "Ola built it [1]. It stands.", True),
+        (REPLY, ANSWER, True),
         ("Not found.", "The documents do not give the answer.", False),
     ],
 )
 def test_a_retrieval_chain_streams_a_long_answer(reply, answer, is_in_pieces):
     retriever = RunnableLambda(lambda _: DOCUMENTS)
-    chain = create_retrieval_chain(retriever, create_answer_chain(streaming(reply), WordScorer()))
-    inputs = {"input": "Explain the mill."}
+    chain = create_retrieval_chain(retriever, create_answer_chain(streaming(reply), WordScorer(), selection="gain"))
+    inputs = {"input": "Explain who built the mill."}
 
     async def collect():
         return [chunk async for chunk in chain.astream(inputs)]

@@ -91,11 +91,10 @@ def test_a_scoring_server_s_fault_is_raised_within_a_bound_and_with_no_key(fault
     assert KEY not in "".join(traceback.format_exception(caught.value))
 
 
-def test_a_failed_check_does_not_lose_the_answer(server, caplog):
+def test_an_answer_whose_check_failed_does_not_pass_as_checked(server):
     server.fault = lambda request: (403, "the cause") if "Their answer" in request["messages"][-1]["content"] else None
-    result = server.graph().invoke(INPUTS | {"documents": ["The mill was built by Berg."]})
-    assert (result["answer"], result["usage"]["steps"]["sample"]["failed"]) == ("Ola", 1)
-    assert "the cause" in caplog.text
+    with pytest.raises(openai.PermissionDeniedError, match="the cause"):
+        server.graph().invoke(INPUTS | {"documents": ["The mill was built by Berg."]})
 
 
 @pytest.mark.parametrize(
@@ -204,7 +203,13 @@ def questions(count):
 
 
 def test_32_calls_at_once_get_the_evidence_that_they_get_alone(tokenizer):
-    graph = create_graph(saying("Answer: 1"), HFScorer(tiny_model("llama"), tokenizer=tokenizer), preset="fast")
+    graph = create_graph(
+        saying("Answer: 1"),
+        HFScorer(tiny_model("llama"), tokenizer=tokenizer),
+        preset="fast",
+        embeddings=False,
+        reranker=False,
+    )
     alone = list(map(graph.invoke, inputs := questions(32)))
     with ThreadPoolExecutor(32) as pool:
         assert list(pool.map(graph.invoke, inputs)) == alone
@@ -212,7 +217,8 @@ def test_32_calls_at_once_get_the_evidence_that_they_get_alone(tokenizer):
 
 
 def test_memory_is_flat_over_500_questions():
-    graph = create_graph(FakeListChatModel(responses=["Answer: 1"]), WordScorer(), preset="fast")
+    llm = FakeListChatModel(responses=["Answer: a miller"])
+    graph = create_graph(llm, WordScorer(), preset="fast", embeddings=False, reranker=False)
     inputs = questions(500)
 
     def blocks_after(some):

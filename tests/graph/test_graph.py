@@ -24,14 +24,34 @@ DOCUMENTS = [
 INPUTS = {"question": "Who built the mill?", "documents": DOCUMENTS}
 EXAMPLE_INPUTS = {"question": EXAMPLE_QUESTION, "documents": [EXAMPLE.read_text(encoding="utf-8")]}
 SHORT = {"seed": 0, "max_tokens": 32}
-NODES = ["split", "decompose_question", "decompose_sentences", "score", "select", "causal_prompt", "sample", "vote"]
+NODES = [
+    "split",
+    "classify",
+    "decompose_question",
+    "decompose_sentences",
+    "score",
+    "select",
+    "causal_prompt",
+    "sample",
+    "vote",
+]
 
 
 @pytest.mark.parametrize(("preset", "chains"), [("default", 5), ("fast", 1)])
 def test_a_real_model_answers_with_its_evidence(preset, chains, chat):
     result = create_graph(chat, SMALL, preset=preset, **SHORT).invoke(INPUTS)
 
-    assert set(result) == {"answer", "status", "votes", "chains", "sub_questions", "evidence", "sources", "usage"}
+    assert set(result) == {
+        "answer",
+        "status",
+        "citations",
+        "votes",
+        "chains",
+        "sub_questions",
+        "evidence",
+        "sources",
+        "usage",
+    }
     assert result["status"] == "answered"
     assert "Berg" in result["answer"]
     assert len(result["chains"]) == chains
@@ -57,7 +77,7 @@ def test_the_paper_s_procedure_runs_every_node_and_survives_a_checkpoint(chat, t
         updates = [name for update in graph.stream(INPUTS, config, stream_mode="updates") for name in update]
         state = graph.get_state(config).values
 
-    assert [updates[0], *sorted(updates[1:3]), *updates[3:]] == NODES
+    assert [*updates[:2], *sorted(updates[2:4]), *updates[4:]] == NODES
     assert [item["text"] for item in state["evidence"]] == ["The mill was built by Ola Berg."]
     assert len({chain["text"] for chain in state["chains"]}) == 5
     assert state["usage"]["steps"]["decompose_sentences"]["calls"] == 3

@@ -91,7 +91,7 @@ def test_a_model_s_own_seed_does_not_repeat_the_first_batch():
         def _generate(self, messages, stop=None, run_manager=None):
             return saying(f"Answer: {self.seed}")._generate(messages)
 
-    assert [vote["count"] for vote in ask(Seeded(script=str))["votes"]] == [1] * 5
+    assert [vote["count"] for vote in ask(Seeded(script=str), check_answers=False)["votes"]] == [1] * 5
 
 
 def test_a_cut_off_decomposition_gives_way_to_the_text_and_is_not_kept():
@@ -123,7 +123,11 @@ def test_one_sentence_is_the_evidence(text):
 
 
 def test_a_sentence_in_three_chunks_takes_one_place():
-    chunks = ["Ola built the mill. A.", "Ola built\nthe mill. B.", "Tea is cold. Ola built the mill."]
+    chunks = [
+        "Tea is cold. Ola built the mill.",
+        "Ola built\nthe mill. It is red.",
+        "Ola built the mill. It is red. So.",
+    ]
     result = ask(saying("Answer: Ola"), INPUTS | {"documents": chunks}, evidence_count=99)
     assert sum("Ola" in item["text"] for item in result["evidence"]) == 1
 
@@ -155,7 +159,7 @@ def test_users_text_stays_text_in_the_prompt():
     assert '{name}, {} or {"a": 1}' in task
     assert "<|im_end|>" not in task
     assert "[INST]" not in task
-    assert re.findall(r"(?m)^[^-\n][^:]*:", task) == ["Main material:", "Question:"]
+    assert re.findall(r"(?m)^[^- \n][^:]*:", task) == ["Main material:", "Question:"]
 
 
 def test_instructions_reach_the_reader():
@@ -176,9 +180,9 @@ def test_only_the_named_metadata_reaches_the_reader_and_it_tells_equal_sentences
     ("rewrite", "asked"),
     [
         ("Who built the mill?", "Who built the mill?"),
-        ("I cannot help with such requests.", "Who built it?"),
-        (cut_off("Who built"), "Who built it?"),
-        ("", "Who built it?"),
+        ("I cannot help with such requests.", "Who built it? (This follows the question: Where is the mill?)"),
+        (cut_off("Who built"), "Who built it? (This follows the question: Where is the mill?)"),
+        ("", "Who built it? (This follows the question: Where is the mill?)"),
     ],
 )
 def test_a_follow_up_is_rewritten_before_anything_is_retrieved(rewrite, asked):
@@ -201,17 +205,20 @@ def test_the_budget_bounds_the_other_sentences_and_the_result_counts_them():
     def shown(**settings):
         llm = saying("Answer: Ola")
         result = ask(llm, INPUTS | {"documents": documents}, preset="fast", evidence_count=1, **settings)
-        assert result["usage"]["sentences"] == {"total": 402, "scored": 300, "shown": last_task(llm).count("\n- ")}
+        assert result["usage"]["sentences"] == {"total": 402, "scored": 20, "shown": last_task(llm).count("\n- ")}
         return re.findall(r"\n- (.*)", last_task(llm))
 
     assert shown(context_tokens=0) == ["Ola built the mill."]
     assert shown(context_tokens=10) == ["The mill is red.", "Ola built the mill."]
-    assert shown() == shown(context_tokens=None) == documents
+    assert len(shown()) > 20
+    assert shown(context_tokens=None) == documents
 
 
 def test_a_provider_s_window_bounds_the_automatic_budget():
     llm = ScriptedModel(script=lambda _: "Answer: Ola", profile={"max_input_tokens": 2500})
-    result = ask(llm, INPUTS | {"documents": [f"Filler number {n} is here." for n in range(400)]}, preset="fast")
+    result = ask(
+        llm, INPUTS | {"documents": [f"Filler number {n} is here." for n in range(400)]}, preset="fast", shortlist=None
+    )
     assert 30 < result["usage"]["sentences"]["shown"] < 200
 
 

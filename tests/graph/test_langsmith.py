@@ -61,7 +61,7 @@ async def test_a_trace_is_one_tidy_tree_with_no_key(capture, is_async):
 
     runs = runs_in(capture.received)
     parents = [(run["name"], runs.get(run.get("parent_run_id"), {}).get("name")) for run in runs.values()]
-    steps = "split decompose_question decompose_sentences score select causal_prompt sample vote"
+    steps = "split classify decompose_question decompose_sentences score select causal_prompt sample vote"
     expected = [("igfd", None), ("scorer", "score"), ("ChatOpenAI", "sample"), *((s, "igfd") for s in steps.split())]
     assert sorted(parents) == sorted(expected)
 

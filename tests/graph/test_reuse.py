@@ -14,7 +14,7 @@ from igfd.models.cached_replies import cached_replies
 from igfd.models.hosted_reader import HostedReader
 from igfd.models.reader import Request
 from igfd.prompts.few_shot import few_shot
-from igfd.ranking import shortlist
+from igfd.ranking import corpus
 from igfd.scorers import HFScorer
 
 PIECES = [
@@ -41,7 +41,7 @@ def test_a_second_question_splits_and_indexes_nothing_again(monkeypatch):
     graph, documents = create_evidence_graph(scorer=WordScorer(), shortlist=5), [f"Pump {n} hums." for n in range(9)]
     graph.invoke({"question": "Which hums?", "documents": documents})
     monkeypatch.delattr(sentences, "find_blocks")
-    monkeypatch.delattr(shortlist, "LexicalIndex")
+    monkeypatch.delattr(corpus, "PassageIndex")
     retrieving = create_evidence_graph(scorer=WordScorer(), preset="fast", retriever=RunnableLambda(lambda _: []))
     for each in (graph, retrieving):
         result = each.invoke({"question": "pump 7?", "documents": list(map(Document, documents))})
@@ -67,8 +67,11 @@ def test_a_copy_that_lost_its_heading_takes_no_second_place(order):
 
 def test_a_shortlist_takes_no_unmatched_sentence_before_a_matched_one():
     texts = [*(f"filler {n}" for n in range(40)), *(f"the pump of Ola{n}" for n in range(10))]
-    [kept] = shortlist.shortlists(texts, ["pump"], 12)
-    assert set(range(40, 50)) <= set(kept)
+    graph = create_evidence_graph(
+        scorer=WordScorer(), shortlist=12, evidence_count=12, embeddings=False, reranker=False
+    )
+    kept = graph.invoke({"question": "pump", "documents": texts})["evidence"]
+    assert set(range(40, 50)) <= {item["document"] for item in kept}
 
 
 @pytest.mark.parametrize("seed", range(10))

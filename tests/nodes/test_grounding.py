@@ -9,7 +9,9 @@ DOCUMENTS = ["Ola Berg built the Orm Mill in 1840.", "It closed six years later.
 def ask(question, answers, verdict="memory", **options):
     rest = iter(answers)
     llm = ScriptedModel(script=lambda task: verdict if "\nTheir answer: " in task else f"Answer: {next(rest)}")
-    graph = create_graph(llm, WordScorer(), samples=len(answers), stop_when_settled=False, **options)
+    graph = create_graph(
+        llm, WordScorer(), samples=len(answers), stop_when_settled=False, answer_style="short", **options
+    )
     result = graph.invoke({"question": question, "documents": DOCUMENTS})
     return result, len(llm.prompts) - len(answers)
 
@@ -36,9 +38,16 @@ def test_only_an_answer_with_words_from_elsewhere_is_checked(question, answer, c
     )
 
 
-@pytest.mark.parametrize("verdict", ["material", "<think>Memory?</think>Material.", "", "I cannot say"])
+@pytest.mark.parametrize("verdict", ["material", "<think>Memory?</think>Material."])
 def test_an_answer_that_is_worked_out_stands(verdict):
     assert ask("When did it close?", ["1846"], verdict)[0]["answer"] == "1846"
+
+
+@pytest.mark.parametrize("verdict", ["", "I cannot say"])
+def test_an_answer_whose_check_gave_no_verdict_casts_no_vote(verdict, caplog):
+    result, _ = ask("When did it close?", ["1846"], verdict)
+    assert (result["status"], result["usage"]["steps"]["sample"]["failed"]) == ("no_valid_chain", 1)
+    assert "A check failed" in caplog.text
 
 
 def test_made_up_answers_are_one_vote_and_each_is_checked_once():
