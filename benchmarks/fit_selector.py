@@ -1,128 +1,121 @@
-"""Fits the weights of igfd/ranking/ranker.py on the first half of each data set, with and without titles.
+"""Fits the weights of igfd/ranking/ranker.py on the first half of each data set, and judges them on the second.
 
 At each pick, a softmax over the sentences should prefer the gold facts that are still missing. The picks are the
 selector's own, so the fit is repeated until it is fitted to its own mistakes.
 """
 
 import argparse
-from functools import partial
 from itertools import islice
+from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
-import torch
+from scipy.optimize import minimize
 
-from igfd.cache import Cache
-from igfd.documents.sentences import split_documents
-from igfd.documents.words import words
+from igfd import create_evidence_graph
 from igfd.eval import Subset, load_data
-from igfd.eval.examples import as_documents
-from igfd.models.reranker import Reranker
-from igfd.prompts.material import presented
-from igfd.ranking.gain import information_gains
-from igfd.ranking.index import LexicalIndex
-from igfd.ranking.link_features import Links
-from igfd.ranking.ranker import WEIGHTS, Signals, pick_order, token_gains
-from igfd.ranking.shortlist import distinct
-from igfd.roles import DEFAULT_SCORER
-from igfd.scorers import HFScorer
+from igfd.eval.examples import Example, Span, as_documents
+from igfd.eval.metrics import evidence_scores
+from igfd.graph.compiled import with_workings
+from igfd.ranking.ranker import WEIGHTS, Signals, candidates, pick_order
 
 PICKS = 8
 ROUNDS = 3
-RIDGE = 0.3
+RIDGE = 0.5  # on the weights
+SHARED_RIDGE = 3  # on the difference between a signal's two weights
+GROUPS = {
+    "information gain": ["gain", "new_gain", "passage_gain"],
+    "the reranker": ["relevance", "passage_relevance"],
+    "the embeddings": ["similarity", "passage_similarity"],
+    "neighbours": ["near_relevant", "near_picked", "paragraph_is_picked"],
+    "links": [name for name in WEIGHTS if "bridges" in name or "name" in name] + ["asked_about", "introduces", "depth"],
+}
 
 
-def by_gain(scorer, cache, question, texts):
-    [scores], _ = information_gains([question], [dict(enumerate([text] for text in texts))], "passage", scorer, cache)
-    return token_gains(scores)
+class Question(NamedTuple):
+    example: Example
+    spans: list[Span]
+    signals: Signals
+    facts: list[np.ndarray]  # for each gold fact, which sentences state it
 
 
-def by_bm25(question, texts):
-    index = LexicalIndex(texts)
-    return np.stack([index.scores(word) for word in dict.fromkeys(words(question))], axis=1)
+def prepared(example, graph):
+    state = graph.invoke({"question": example.question, "documents": as_documents(example.passages)})
+    scores, _ = candidates(state["scores"][0], state["sentences"])
+    spans = [Span(*map(state["sentences"][scored["sentence"]].get, Span._fields)) for scored in scores]
+    facts = [np.array([any(overlap(span, place) for place in fact) for span in spans]) for fact in example.facts]
+    signals = Signals(example.question, scores, state["sentences"])
+    return Question(example, spans, signals, [fact for fact in facts if fact.any()])
 
 
-def by_cross_encoder(encoder, question, texts):
-    """Its one score for a sentence is shared among the question's words, as BM25's is."""
-    logits, shares = np.array(encoder(question, texts)), by_bm25(question, texts) + 1e-3
-    return np.maximum(logits - logits.mean(), 0)[:, None] * shares / shares.sum(1, keepdims=True)
+def overlap(one, other):
+    shared = min(one.end, other.end) - max(one.start, other.start)
+    return one.document == other.document and 2 * shared > min(one.end - one.start, other.end - other.start)
 
 
-def relevance_named(name, cache):
-    """Maps a question and texts to a table: what each text explains of each part of the question."""
-    if name == "gain":
-        return partial(by_gain, HFScorer(DEFAULT_SCORER), Cache(cache))
-    return by_bm25 if name == "bm25" else partial(by_cross_encoder, Reranker())
-
-
-def prepared(example, relevance):
-    """The signals of a question's sentences, and for each gold fact which sentences state it."""
-    sentences = split_documents(as_documents(example.passages))
-    texts = [presented(sentence, titles=True) for sentence in sentences]
-    chosen = distinct(texts)
-    facts = [np.array([any(states(sentences[i], span) for span in fact) for i in chosen]) for fact in example.facts]
-    values = relevance(example.question, [texts[index] for index in chosen])
-    return Signals(values, Links(example.question, chosen, sentences)), [fact for fact in facts if fact.any()]
-
-
-def states(sentence, span):
-    overlap = min(sentence["end"], span.end) - max(sentence["start"], span.start)
-    return sentence["document"] == span.document and 2 * overlap > span.end - span.start
-
-
-def choices(questions, weights):
+def choices(question, weights):
     """For each pick that still has a fact to find: the signals of the unpicked sentences, and their targets."""
-    for signals, facts in questions:
-        order = list(islice(pick_order(signals, weights), PICKS))
-        for picks in (order[:count] for count in range(len(order))):
-            if missing := [fact / fact.sum() for fact in facts if not fact[picks].any()]:
-                values = signals.after(picks)
-                table = np.stack([values[name] for name in weights], axis=1).astype(float)
-                yield tuple(torch.tensor(np.delete(array, picks, 0)) for array in (table, np.mean(missing, 0)))
+    order = list(islice(pick_order(question.signals, weights), PICKS))
+    for picks in (order[:count] for count in range(len(order))):
+        if missing := [fact / fact.sum() for fact in question.facts if not fact[picks].any()]:
+            values = question.signals.after(picks)
+            table = np.kron(np.stack([values[name] for name in weights], axis=1), question.signals.blend)
+            yield np.delete(table, picks, 0), np.delete(np.mean(missing, 0), picks)
 
 
-def fitted(questions, weights):
-    tables, targets = zip(*choices(questions, weights), strict=True)
-    padding = torch.nn.utils.rnn.pad_sequence([target * 0 for target in targets], True, -1e9)
-    tables, targets = (torch.nn.utils.rnn.pad_sequence(list(part), True) for part in (tables, targets))
-    vector = torch.zeros(len(weights), dtype=torch.float64, requires_grad=True)
-    optimiser = torch.optim.LBFGS([vector], max_iter=200, line_search_fn="strong_wolfe")
+def refitted(questions, weights):
+    groups = [list(choices(question, weights)) for question in questions]
+    # A question that the selector fails gives a choice at every pick, and would outweigh the others.
+    rows = [(table, target * len(group) ** -0.5) for group in groups for table, target in group]
+    table, targets = map(np.concatenate, zip(*rows, strict=True))
+    sizes = [len(target) for _, target in rows]
+    starts = np.cumsum([0, *sizes[:-1]])
+    masses = np.repeat(np.add.reduceat(targets, starts), sizes)
 
-    def loss():
-        optimiser.zero_grad()
-        value = RIDGE / 2 * vector.square().sum() - (targets * (tables @ vector + padding).log_softmax(1)).sum()
-        value.backward()
-        return value
+    def loss(vector):
+        worth, pairs = table @ vector, vector.reshape(-1, 2)
+        logs = worth - np.repeat(np.logaddexp.reduceat(worth, starts), sizes)
+        pull = RIDGE / 2 * vector + SHARED_RIDGE * (pairs - pairs[:, ::-1]).ravel()
+        return vector @ pull / 2 - targets @ logs, table.T @ (masses * np.exp(logs) - targets) + pull
 
-    optimiser.step(loss)
-    return {name: round(value, 1) for name, value in zip(weights, vector.tolist(), strict=True)}
+    best = minimize(loss, np.zeros(table.shape[1]), jac=True, method="L-BFGS-B").x.reshape(-1, 2)
+    return dict(zip(weights, map(tuple, best.round(2).tolist()), strict=True))
 
 
-def complete(questions, weights, size):
-    tops = (list(islice(pick_order(signals, weights), size)) for signals, _ in questions)
-    return np.mean([all(fact[top].any() for fact in facts) for top, (_, facts) in zip(tops, questions, strict=True)])
+def fitted(questions, without=()):
+    weights = {name: (1, 1) for name in WEIGHTS if name not in without}
+    for _ in range(ROUNDS):
+        weights = refitted(questions, weights)
+    return weights
+
+
+def complete(questions, weights):
+    tops = [[each.spans[place] for place in islice(pick_order(each.signals, weights), 10)] for each in questions]
+    pairs = list(zip(questions, tops, strict=True))
+    shares = (fmean(evidence_scores(each.example, top[:size])["complete"] for each, top in pairs) for size in (5, 10))
+    return " / ".join(f"{100 * share:.0f}" for share in shares)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="+", help="Data sets with gold evidence, as for igfd eval.")
-    parser.add_argument("--limit", type=int, default=100, help="Questions from each.")
+    parser.add_argument("--limit", type=int, default=30, help="Questions from each half.")
     parser.add_argument("--cache", default="runs/cache")
-    parser.add_argument("--scores", choices=["gain", "bm25", "cross-encoder"], default="gain")
     arguments = parser.parse_args()
 
-    relevance = relevance_named(arguments.scores, arguments.cache)
-    subsets = [Subset(half="first", limit=arguments.limit, strip_titles=strip) for strip in (False, True)]
-    sets = [load_data(source, subset, with_facts=True) for source in arguments.data for subset in subsets]
-    questions = [prepared(example, relevance) for data in sets for example in data.examples]
-    weights = dict.fromkeys(WEIGHTS, 1.0)
-    for _ in range(ROUNDS):
-        weights = fitted(questions, weights)
-    print(f"{len(questions)} questions: WEIGHTS = {weights}")
-    for source in arguments.data:
-        held_out = load_data(source, Subset(half="second"), with_facts=True)
-        questions = [prepared(example, relevance) for example in held_out.examples]
-        shares = " / ".join(f"{complete(questions, weights, size):.1%}" for size in (5, 10))
-        print(f"{held_out.name}, second half, n = {len(questions)}: complete in the top 5 / 10: {shares}")
+    graph = with_workings(create_evidence_graph(cache=arguments.cache))
+
+    def half(source, name):
+        data = load_data(source, Subset(half=name, limit=arguments.limit), with_facts=True)
+        return [prepared(example, graph) for example in data.examples]
+
+    questions = [question for source in arguments.data for question in half(source, "first")]
+    print(f"{len(questions)} questions: WEIGHTS = {fitted(questions)}\n", flush=True)
+    held_out = {source: half(source, "second") for source in arguments.data}
+    print("Complete in the top 5 / 10", *(f"{source}, n = {len(own)}" for source, own in held_out.items()), sep=" | ")
+    for name, without in {"nothing": [], **GROUPS}.items():
+        weights = fitted(questions, without)
+        print(f"without {name}", *(complete(own, weights) for own in held_out.values()), sep=" | ", flush=True)
 
 
 if __name__ == "__main__":

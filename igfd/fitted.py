@@ -6,8 +6,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from igfd.documents.text import read_text
-
 FORMAT = 1
 FITTED_SETTINGS = {"cal": "bias_patterns", "causal-prompting": "demonstrations"}
 
@@ -27,6 +25,8 @@ def write_fitted(path: Path, method: str, value: list[Any], **origin: object) ->
 
 
 def _read(path: Path, method: str) -> Any:
+    from igfd.documents.text import read_text  # It imports LangChain, which would slow `igfd --help`.
+
     name, maker = FITTED_SETTINGS[method], f"`igfd fit {method} DATA --out FILE`"
     if not os.path.isfile(path := path.expanduser()):
         raise ValueError(f"{name} must be a list, or a file from {maker}, and {str(path)!r} is no file.")

@@ -17,6 +17,7 @@ LIST_MARKER = re.compile(r"(?:[-*•]|\d{1,2}[.)]) +")
 MARK = re.compile(
     r"(```[\s\S]*?```|`[^`\n]*`|(?:(?<=[a-zA-Z_])|= ?)\[[\d, ]{1,80}\])| ?\[[1-9]\d?(?: ?[,;–-] ?\d\d?)*\]"
 )
+WITHIN_A_NAME = re.compile(r"[.?!]\w", re.ASCII)
 CLOSING = re.compile(r"[.!?。！？;；,]?\s*\Z")
 
 RULES = (
@@ -79,7 +80,11 @@ def statements(text: str) -> Iterator[Statement]:
         marker = match[0] if (match := LIST_MARKER.match(line)) else ""
         lead, rest, start = space + marker, line[len(marker) :].rstrip(), 0
         boundaries = [] if line.startswith(("```", "|")) else sentencex.get_sentence_boundaries("en", rest)[:-1]
-        for end in [*(boundary["end_index"] for boundary in boundaries), len(rest)]:
+        # The splitter also cuts names such as org.R-project.
+        ends = (
+            end for each in boundaries if not WITHIN_A_NAME.fullmatch(rest, (end := each["end_index"]) - 1, end + 1)
+        )
+        for end in [*ends, len(rest)]:
             if claim := rest[start:end].strip():
                 yield Statement(lead, claim)
                 lead = " " if " " in rest[end - 1 : end + 1] else ""

@@ -46,9 +46,10 @@ class PassageIndex(LexicalIndex):
         self.texts = texts
         self._static_vectors = lru_cache(1)(self._static_vectors_by)
 
-    def similarities(self, question: str, embedder: Embedder) -> np.ndarray:
-        """Each passage's cosine with the question, or NaN where it was not embedded."""
-        asked, chosen = embedder.of_question(question), list(range(len(self)))
+    def similarities(self, wordings: Sequence[str], embedder: Embedder) -> np.ndarray:
+        """Each passage's cosine with a question's wordings together, or NaN where it was not embedded."""
+        question, chosen = wordings[-1], list(range(len(self)))
+        asked = unit(np.sum([embedder.of_question(wording) for wording in wordings], axis=0))
         if len(self) > EMBEDDED_PASSAGES:
             lexical = self.scores(question)
             by_words = self._word_similarities(question, asked, embedder)

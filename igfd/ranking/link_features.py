@@ -49,13 +49,17 @@ class Links:
         new_names = table([names(sentence["text"]) for sentence in own]) * (1 - asked)
 
         self.same_paragraph = openings[:, None] == openings
-        self.neighbours = self.same_paragraph & (abs(np.subtract.outer(chosen, chosen)) == 1)
+        distances = abs(np.subtract.outer(chosen, chosen))
+        self.neighbours, self.nearby = self.same_paragraph & (distances == 1), np.isin(distances, (1, 2))
         topics = np.unique(
             [title or f"\n{at}" for title, at in zip(titles, openings, strict=True)], return_inverse=True
         )[1]
         self.same_topic = topics[:, None] == topics
         self.is_titled = np.array(titles) != ""
         self.has_subject = subject.any(1)
+        # How much the text is like an encyclopedia, whose paragraphs open by naming their subjects.
+        opening = table([stems(sentences[at]["text"]) for at in openings])
+        self.entry_share = float(np.mean(self.has_subject & (2 * (opening * subject).sum(1) >= subject.sum(1))))
         self.depth = np.asarray(chosen) - openings  # the sentences before it in its paragraph
         self.name_count = (new_names * (1 - subject)).sum(1)
 

@@ -15,31 +15,33 @@ from igfd.ranking.selection import by_gain
 from igfd.ranking.shortlist import standardized
 from igfd.records import Scored, Sentence
 
-# Fitted by benchmarks/fit_selector.py. Each is explained where it is computed.
-WEIGHTS = {
-    "gain": 3.0,
-    "new_gain": 1.7,
-    "new_words": 1.2,
-    "asked_about": 1.1,
-    "introduces": 0.8,
-    "depth": -0.6,
-    "name_count": 0.7,
-    "bridges_by_names": 3.6,
-    "bridges_by_subject": 1.5,
-    "named_by_relevant": 1.8,
-    "named_by_picked": 1.3,
-    "shares_name_with_picked": 2.4,
-    "next_to_picked": 1.0,
-    "paragraph_is_picked": 0.6,
-    "relevance": 0.3,
-    "similarity": 0.3,
-    "passage_relevance": 0.2,
-    "passage_similarity": 0.2,
-    "passage_rank": 0.2,
-    "passage_gain": 0.2,
-    "near_relevant": 0.1,
-    "length": 0.1,
-    "is_row": 0.0,
+Weights = Mapping[str, tuple[float, float]]
+
+# Fitted by benchmarks/fit_selector.py. Each signal has a weight in running text, such as a contract, and one among
+# an encyclopedia's entries. An input gets a blend of the two.
+WEIGHTS: Weights = {
+    "gain": (2.2, 2.2),
+    "new_gain": (1.8, 1.8),
+    "new_words": (1.0, 0.6),
+    "asked_about": (0.3, 0.9),
+    "introduces": (-0.2, 0.9),
+    "depth": (-0.7, -0.7),
+    "name_count": (1.1, 1.1),
+    "bridges_by_names": (1.5, 2.1),
+    "bridges_by_subject": (1.4, 1.4),
+    "named_by_relevant": (1.6, 2.5),
+    "named_by_picked": (0.7, 0.7),
+    "shares_name_with_picked": (1.5, 1.5),
+    "near_picked": (0.5, 0.5),
+    "paragraph_is_picked": (0.4, 0.4),
+    "relevance": (0.23, 0.43),
+    "similarity": (0.55, 0.25),
+    "passage_relevance": (0.15, -0.06),
+    "passage_similarity": (0.19, -0.15),
+    "passage_rank": (0.17, -0.07),
+    "passage_gain": (0.35, -0.14),
+    "near_relevant": (0.3, 0.38),
+    "length": (-0.23, -0.23),
 }
 PICK_DECAY = 0.75  # each pick is less surely right than the last, so its links count for less
 MAX_LINKED = 400  # the matrices are quadratic in this
@@ -52,6 +54,7 @@ class Signals:
     def __init__(self, question: str, scores: Sequence[Scored], sentences: Sequence[Sentence]) -> None:
         gains, links = token_gains(scores), Links(question, [scored["sentence"] for scored in scores], sentences)
         self._gains, self._links = gains / (gains.sum(1).max() or 1), links
+        self.blend = np.array([1 - links.entry_share, links.entry_share])
         gain = np.sqrt(self._gains.sum(1))
         # How much of the question the column's sentence explains that the row's does not.
         complement = np.sqrt([_uncovered(self._gains, [row]) for row in range(len(gain))])
@@ -81,7 +84,7 @@ class Signals:
             "new_words": np.sqrt(_uncovered(links.question_words, picks)),
             "named_by_picked": strongest(links.names_subject) * is_unread,
             "shares_name_with_picked": strongest(links.share_rare_name),
-            "next_to_picked": strongest(links.neighbours),
+            "near_picked": strongest(links.nearby),
             "paragraph_is_picked": np.log1p(links.same_paragraph[picks].sum(0)),
         }
 
@@ -108,7 +111,6 @@ def _relevance(
         "passage_gain": whole if (whole := judged("passage_gain")).any() else pooled,
         "near_relevant": (links.neighbours * (relevance + similarity) / 2).max(1, initial=0),
         "length": standardized(np.log([len(sentence["text"]) + 20 for sentence in own])),
-        "is_row": np.array([bool(sentence["header"]) for sentence in own]),
     }
 
 
@@ -117,10 +119,11 @@ def _uncovered(values: np.ndarray, picks: list[int]) -> np.ndarray:
     return np.asarray(np.maximum(values - values[picks].max(0, initial=0), 0).sum(1))
 
 
-def pick_order(signals: Signals, weights: Mapping[str, float] = WEIGHTS) -> Iterator[int]:
-    picks: list[int] = []
+def pick_order(signals: Signals, weights: Weights = WEIGHTS) -> Iterator[int]:
+    blended, picks = {name: signals.blend @ pair for name, pair in weights.items()}, list[int]()
     while True:
-        worth = np.sum([weights[name] * values for name, values in signals.after(picks).items()], axis=0)
+        values = signals.after(picks)
+        worth = np.sum([weight * values[name] for name, weight in blended.items()], axis=0)
         worth[picks] = -np.inf
         order: list[int] = np.argsort(-worth, kind="stable")[: len(worth) - len(picks)].tolist()
         if len(order) <= 1 or len(picks) == MAX_PICKS:
@@ -130,11 +133,9 @@ def pick_order(signals: Signals, weights: Mapping[str, float] = WEIGHTS) -> Iter
         picks.append(order[0])
 
 
-def by_links(
-    question: str, scores: Sequence[Scored], sentences: Sequence[Sentence], weights: Mapping[str, float] = WEIGHTS
-) -> list[Scored]:
+def by_links(question: str, scores: Sequence[Scored], sentences: Sequence[Sentence]) -> list[Scored]:
     linked, rest = candidates(scores, sentences)
-    order = pick_order(Signals(question, linked, sentences), weights) if linked else ()
+    order = pick_order(Signals(question, linked, sentences)) if linked else ()
     return [linked[index] for index in order] + rest
 
 

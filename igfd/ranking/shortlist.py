@@ -89,10 +89,11 @@ def standardized(values: np.ndarray) -> np.ndarray:
 def _search(
     question: str, corpus: Corpus, embedder: Embedder | None, retrieval_ranks: Sequence[int | None]
 ) -> dict[str, np.ndarray]:
-    lexical = corpus.index.scores(question)
+    wordings = list(dict.fromkeys([question, corpus.without_subject(question)]))
+    lexical = np.mean([corpus.index.scores(wording) for wording in wordings], axis=0)
     found = {"passage_words": np.where(lexical > 0, lexical, np.nan)}
     if embedder:
-        found["passage_similarity"] = corpus.index.similarities(question, embedder)
+        found["passage_similarity"] = corpus.index.similarities(wordings, embedder)
     retrieved = -np.array(
         [retrieval_ranks[corpus.sentences[run[0]]["document"]] for run in corpus.passages if retrieval_ranks], float
     )

@@ -45,6 +45,7 @@ def test_the_reader_names_any_other_form(reply, question, form):
     [
         ("It flooded [1]. It closed [2, 3].", ["It flooded.", "It closed."]),
         ("Set `rows[5]` or x[0].", ["Set `rows[5]` or x[0]."]),
+        ("Forget org.R-project.R.fw.pkg now. Stop.", ["Forget org.R-project.R.fw.pkg now.", "Stop."]),
         ("It listens on [443].", ["It listens on [443]."]),
         ("Set ports = [3, 4] in argv[5] [2019].", ["Set ports = [3, 4] in argv[5] [2019]."]),
         ("Steps:\n1. Stop it.\n2. Drain it.", ["Steps:", "Stop it.", "Drain it."]),

@@ -58,3 +58,16 @@ def test_a_few_chunks_that_fit_the_budget_are_all_read(seed):
 def test_a_hosted_reader_is_sent_a_few_thousand_tokens():
     prompt = prompt_for("Who sweeps?", [" ".join(FILLER)] * 20 + FILLER * 5, embeddings=False, reranker=False)
     assert 2000 < len(prompt) < 20_000
+
+
+def test_the_name_that_titles_a_whole_file_does_not_hide_what_it_says_of_itself():
+    covers = [
+        f"# Article {n}\n\nThe name of this corporation is Norrel Dyes, and Norrel Dyes has seal {n}."
+        for n in range(130)
+    ]
+    text = "\n\n".join([*covers, "# Staff\n\nWe had 3,400 employees at the end of the year."])
+    inputs = {
+        "question": "How many people work for Norrel Dyes?",
+        "documents": [Document(text, metadata={"title": "NORREL DYES 2022"})],
+    }
+    assert any("3,400" in item["text"] for item in create_evidence_graph().invoke(inputs)["evidence"])
