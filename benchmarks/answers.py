@@ -20,6 +20,7 @@ from igfd.eval import load_data
 from igfd.eval.examples import as_documents
 from igfd.eval.metrics import answer_scores
 from igfd.models import local_reader
+from igfd.ranking.corpus import _corpora, _indexed
 from igfd.records import total_usage
 from igfd.roles import DEFAULT_READER
 
@@ -32,10 +33,11 @@ GRAPHS = {
 }
 STOCK = {
     "one-call": Stock.cot,
+    "reranked-call": Stock.reranked,
     "five-calls": partial(Stock.cot, samples=5, temperature=0.5),
     "plain-paper": Stock.paper,
 }
-WARM_UP = {"question": "Who built the mill?", "documents": [Document("Ola Berg built the mill.")]}
+WARM_UP = {"question": "Who built the mill?", "documents": [Document("Ola Berg built the mill. " * 9)]}
 
 
 def main():
@@ -59,7 +61,7 @@ def main():
 
     def run(way, inputs):
         """Each answer, and the tokens read and written for all of them."""
-        _split.cache_clear()
+        _split.cache_clear(), _indexed.cache_clear(), _corpora.clear()
         if way in STOCK:
             stock.tokens = 0
             return [STOCK[way](stock, each) for each in inputs], stock.tokens
@@ -67,7 +69,7 @@ def main():
         usage = total_usage(*(step for result in results for step in result["usage"]["steps"].values()))
         return [result["answer"] for result in results], usage["input_tokens"] + usage["output_tokens"]
 
-    for way in ["one-call", *graphs]:
+    for way in {"one-call", "reranked-call", *graphs}.intersection(arguments.ways):
         run(way, [WARM_UP])
     turns = [(way, [example]) for example in examples for way in arguments.ways if way != "batch"]
     seconds, tokens, f1 = Counter(), Counter(), Counter()

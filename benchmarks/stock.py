@@ -5,6 +5,9 @@ from peers import one_pair_at_a_time
 from transformers import pipeline
 
 from igfd.documents.sentences import split_documents
+from igfd.eval.systems import shown_by
+from igfd.graph.compiled import with_workings
+from igfd.graph.factory import build_graph
 from igfd.nodes.ballots import count_votes
 from igfd.nodes.decompose import faithful_parts
 from igfd.prompts.answers import parse_answer
@@ -13,7 +16,9 @@ from igfd.prompts.material import passages
 from igfd.prompts.reading import Reading, reading_prompt
 from igfd.prompts.scoring import scoring_pair
 from igfd.ranking.selection import top_share
+from igfd.roles import Models
 from igfd.scorers.encoding import encode
+from igfd.settings import Settings
 
 
 class Stock:
@@ -22,6 +27,7 @@ class Stock:
         self.pipeline = pipeline("text-generation", name, dtype=like.dtype, device=like.device)
         self.chat = ChatHuggingFace(llm=HuggingFacePipeline(pipeline=self.pipeline, model_id=name))
         self.chat.tokenizer.chat_template = "{%- set enable_thinking = false %}" + self.chat.tokenizer.chat_template
+        self.reranker = with_workings(build_graph("rag", Models(), Settings(), answers=False))
         self.tokens = 0
 
     def reply(self, prompt, temperature=0, limit=384):
@@ -40,6 +46,13 @@ class Stock:
         lines = passages(range(len(sentences)), sentences, titles=True)
         reading = Reading(layout="plain", question=inputs["question"], main=lines, supplementary=[], instructions="")
         return self.voted(reading, samples, temperature)
+
+    def reranked(self, inputs):
+        """Hybrid search and a reranker fill igfd's budget with passages, and one call answers from them."""
+        state = self.reranker.invoke(inputs)
+        lines = passages(shown_by("rag", state), state["sentences"], titles=True)
+        reading = Reading(layout="passages", question=inputs["question"], main=lines, supplementary=[], instructions="")
+        return self.voted(reading, 1, 0)
 
     def paper(self, inputs):
         def atoms(kind, text):

@@ -119,6 +119,7 @@ class LocalChatModel(BaseChatModel, Sampling):  # type: ignore[misc]  # Pydantic
                 generations=[
                     ChatGeneration(message=message, generation_info=self._info(completion))
                     for message, completion in zip(messages, group, strict=True)
+                    if completion.finish_reason != "dropped"
                 ]
             )
 

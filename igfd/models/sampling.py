@@ -14,6 +14,8 @@ class Sampling:
     max_tokens: int | None = None
     seed: int | None = None
     until: str | None = None  # A local model ends its reply with the first match of this regular expression.
+    # A local model drops its unfinished samples once a majority have ended with the same match of this one.
+    settled_by: str | None = None
     # Context-aware decoding draws from (1 + contrast) * logits - contrast * the logits after `contrast_with`.
     contrast: float = 0.0
     contrast_with: Sequence[Any] = ()  # This prompt is messages for a chat model, and tokens for the decoder.

@@ -12,6 +12,7 @@ from igfd.models.failures import log_loss
 from igfd.models.reader import Prompt, Reader, Request
 from igfd.nodes.ballots import count_votes, verdict_of, vote_key
 from igfd.nodes.chains import Draws, ask
+from igfd.prompts.answers import admits_silence, reasoning_of
 from igfd.prompts.grounding import SOURCE_VERDICT, grounding_prompt, verdict_in
 from igfd.prompts.reading import Reading
 from igfd.ranking.index import LexicalIndex
@@ -26,6 +27,7 @@ SMALL_READER_LINES = 5  # of the material, those nearest to the chain
 
 def grounded(draws: Draws, reading: Reading, reader: Reader, seed: int | None) -> tuple[Draws, StepUsage]:
     """An answer that the material does not support becomes a vote for "not in the documents"."""
+    draws = Draws(*([_unless_guessed(chain) for chain in some] for some in draws))
     chains, ballots = draws.chains, draws.ballots
     question, lines = reading["question"], "\n".join(reading["main"] + reading["supplementary"]).splitlines()
     known, asked = stems(" ".join(lines)), names(OPENING_WORD.sub(" ", question))
@@ -60,6 +62,11 @@ def grounded(draws: Draws, reading: Reading, reader: Reader, seed: int | None) -
 
     # An answer whose check failed casts no vote, neither for itself nor for "not in the documents".
     return Draws(list(map(kept, chains)), [kept(chain) for chain in draws.valid if verdict(chain) is not None]), usage
+
+
+def _unless_guessed(chain: Chain) -> Chain:
+    is_guess = verdict_of(chain["answer"] or "") is not None and admits_silence(reasoning_of(chain["text"]))
+    return Chain(text=chain["text"], answer=None) if is_guess else chain
 
 
 def verdicts_on(

@@ -9,6 +9,7 @@ from igfd.nodes.causal_prompt import reading_within
 from igfd.nodes.chains import calculated, draw_chains
 from igfd.nodes.grounding import grounded
 from igfd.nodes.prose import write_prose
+from igfd.prompts.answers import CLOSING_ANSWER
 from igfd.prompts.reading import reading_prompt
 from igfd.records import locate, total_usage
 from igfd.roles import Models
@@ -42,7 +43,8 @@ def _draw(state: State, models: Models) -> Update:
     # A second batch pays off only where each sample is a request of its own.
     in_two_batches = settings.stop_when_settled and not reader.draws_together
     n = settings.samples // 2 + 1 if in_two_batches and not drawn else settings.samples - drawn % settings.samples
-    request = Request(n, settings.temperature, settings.max_tokens, settings.seed, drawn=drawn)
+    settled_by = CLOSING_ANSWER if settings.stop_when_settled and not drawn else None
+    request = Request(n, settings.temperature, settings.max_tokens, settings.seed, settled_by=settled_by, drawn=drawn)
     [draws], usage = draw_chains([reading_prompt(reading)], state["asked"], reader, request, bool(state["ballots"]))
     if reading["layout"] == "passages":
         draws = calculated(draws)

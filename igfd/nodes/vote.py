@@ -27,7 +27,10 @@ def vote(state: State, models: Models) -> Update:
 def is_undecided(state: State) -> bool:
     samples, drawn = settings_of(state).samples, state["drawn"]
     if is_split(state, state["votes"]):
-        return drawn <= samples
+        # Where as many chains find nothing as agree on anything, prose would only talk around the question.
+        return drawn <= samples and not any(
+            vote["answer"] is None and vote["count"] == state["votes"][0]["count"] > 1 for vote in state["votes"]
+        )
     return not is_settled(state["votes"], undrawn=max(samples - drawn, 0))
 
 

@@ -14,6 +14,8 @@ from igfd.prompts.reading import task
 
 # A finished answer line, outside any thinking.
 COMPLETE = rf"\A(?:(?!\s*(?:{THINKING_OPENS}))|[\s\S]*?(?:{THINKING_CLOSES}))(?:.*\n)*?Answer: *\S.*\n"
+# What two chains must share to be sure of casting one vote: the last line's yes or no, or else all of it.
+CLOSING_ANSWER = r"(?im)^Answer: *(?:(?:yes|no)(?=,|\.?$)|.*[^.\s])(?=.*\s*\Z)"
 # A sentence that is written for the third time, or a few words for the eighth time in a row.
 LOOP = (
     r"(?:^|[.\n。] ?)(?P<sentence>[^.\n。]{30,})[.\n。](?:[\s\S]{0,600}?(?P=sentence)[.\n。]){2}"
@@ -52,6 +54,10 @@ NOT_FOUND = re.compile(
     rf"|the {SOURCE} (?:does|do) not\b)",
     re.IGNORECASE,
 )
+SILENCE = re.compile(
+    r"(?:\bnot?|n't) (?:explicit\w*|specifically|directly|direct|specific|mention\w*)\b"
+    r"|\b(?:material|agreement|contract|document|text) (?:does not|doesn't) (?:specify|address|say|state|provide)\b"
+)
 APOLOGY = re.compile(r"I(?:'m| am| can| do|’m)|Sorry\b")
 MAX_BARE_WORDS = 8
 MAX_ANSWER_CHARACTERS = 1000
@@ -85,7 +91,12 @@ def end_of_chain(prompts: Sequence[Sequence[BaseMessage]]) -> str:
 def says_not_found(answer: str) -> bool:
     # "The text does not give a date, but a flood closed it" goes on to what the material has.
     text = answer.strip('*"').removesuffix(".").replace("’", "'")
-    return bool(NOT_FOUND.match(text)) and not re.search(r", but \w", text)
+    return bool(NOT_FOUND.match(text)) and (text.lower().startswith("not found") or not re.search(r", but \w", text))
+
+
+def admits_silence(chain: str) -> bool:
+    """Whether a chain says that the material does not speak of the matter, after which its yes or no is a guess."""
+    return bool(SILENCE.search(chain))
 
 
 def reasoning_of(reply: str) -> str:

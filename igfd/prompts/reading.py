@@ -29,7 +29,7 @@ FROM_MATERIAL = (
 FROM_MAIN = f"{FROM_MATERIAL} Start from the main material, and use any supplementary material to fill gaps."
 SOURCES: dict[Layout, str] = {
     "passages": f"{FROM_MAIN} Write any arithmetic out as an equation. Say yes or no only if the material speaks of "
-    "that very matter, and then add any condition that it sets.",
+    "that very matter, and then add in a few words any condition that it sets. Be brief.",
     "causal": FROM_MAIN,
     "plain": FROM_MATERIAL,
     "closed_book": "Answer the question from what you know.",

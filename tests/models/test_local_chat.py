@@ -238,3 +238,15 @@ def test_errors(chat):
         chat.invoke("Hi", top_k=3)
     with pytest.raises(ValueError, match="no chat template"):
         LocalChatModel("distilbert/distilgpt2")
+
+
+def test_samples_are_dropped_once_a_majority_has_ended_alike(exact_chat):
+    def replies(**more):
+        options = {"n": 5, "temperature": 1, "seed": 0, "until": r"\.", "max_tokens": 99}
+        [choices] = exact_chat.generate([[HumanMessage("Describe a mill.")]], **options, **more).generations
+        return [choice.text for choice in choices]
+
+    whole, settled = replies(), replies(settled_by=r"\.")
+    assert 3 <= len(settled) < len(whole)
+    assert set(settled) <= set(whole)
+    assert replies(settled_by=r".+") == whole

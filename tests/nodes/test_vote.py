@@ -59,3 +59,16 @@ def test_small_talk_gets_no_answer_and_costs_no_call():
     llm = ScriptedModel(script=lambda _: "Answer: ann")
     result = ask(llm, "Thanks!")
     assert (result["status"], result["evidence"], llm.prompts) == ("not_found", [], [])
+
+
+@pytest.mark.parametrize(
+    "reply",
+    ["Pets are not explicitly mentioned.\nAnswer: yes, if they are small", "Answer: not found, but rent is due in May"],
+)
+def test_a_guess_after_finding_nothing_is_a_vote_for_not_found(reply):
+    assert ask(saying(reply), "Are pets allowed?")["votes"] == [{"answer": None, "count": 5}]
+
+
+def test_a_tie_with_not_found_is_refused_at_once():
+    llm = saying(*(f"Answer: {answer}" for answer in ("yes", "not found", "yes", "no", "not found")))
+    assert (ask(llm, "Are pets allowed?")["status"], len(llm.prompts)) == ("not_found", 5)

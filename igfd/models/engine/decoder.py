@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
@@ -30,7 +31,7 @@ class Completion:
     opening: str  # the start of the reply that the prompt holds
     tokens: list[int] = field(default_factory=list)
     text: str = ""
-    finish_reason: Literal["stop", "length"] | None = None
+    finish_reason: Literal["stop", "length", "dropped"] | None = None
 
 
 class Decoder:
@@ -128,6 +129,10 @@ class Decoder:
             tokens = _choose(logits, sampling.temperature, [c.chance.random() for _, c in ready])
             for (_, completion), token in zip(ready, tokens, strict=True):
                 self._append(completion, token, sampling.until)
+            if sampling.settled_by and any(completion.finish_reason for _, completion in ready):
+                for group in groups:
+                    _drop_if_settled(group, sampling.settled_by)
+                waiting = [(move, c) for move, c in waiting if not c.finish_reason]
             yield
             # Tokens are drawn as they would be without prompt lookup, so it changes only the speed.
             moves = [((row, c.tokens[-1]), c) for row, c in ready if not c.finish_reason]
@@ -148,6 +153,13 @@ class Decoder:
             completion.text, completion.finish_reason = completion.text[: match.end()], "stop"
         elif len(completion.tokens) == completion.room:
             completion.finish_reason = "length"
+
+
+def _drop_if_settled(group: list[Completion], pattern: str) -> None:
+    matches = (re.search(pattern, each.text) for each in group if each.finish_reason == "stop")
+    if 2 * max(Counter(match[0].casefold() for match in matches if match).values(), default=0) > len(group):
+        for each in group:
+            each.finish_reason = each.finish_reason or "dropped"
 
 
 def _prefill(weights: Weights, preamble: Tokens) -> Any:
