@@ -17,6 +17,7 @@ EQUATION = re.compile(
     rf"(?=(-?{NUMBER})(?![.,]?\d| ?%? ?[-+*/)] ?[\d(])( ?%)?)",
     re.MULTILINE,
 )
+RESTATED = re.compile(r"([-+*/()\d.,% ]{3,99})= ?([-+*/()\d.,% ]{3,99})(?=[=≈])")
 SYMBOLS = str.maketrans("×÷−–", "*/--", "$£€¥")
 UNIT = re.compile(r"(?<=\d) (?:thousand|million|billion)\b")
 OPERATORS = {
@@ -34,7 +35,7 @@ def recalculated(answer: str, reasoning: str) -> str | None:
     text = reasoning.translate(SYMBOLS)
     # A sum of millions and billions would be wrong without its units.
     text = UNIT.sub("", text) if len(set(UNIT.findall(text))) == 1 else text
-    for expression, stated, is_percent in EQUATION.findall(text):
+    for expression, stated, is_percent in EQUATION.findall(RESTATED.sub(_without_a_slip, text)):
         if (value := _evaluated(expression, results)) is not None:
             results[_number(stated)] = _in_stated_unit(value, _number(stated), bool(is_percent))
     figures = (match for match in SIGNED_FIGURE.finditer(answer.replace("−", "-")))
@@ -45,6 +46,12 @@ def recalculated(answer: str, reasoning: str) -> str | None:
             if known := [right for written, right in results.items() if _rounds_to(written * factor, stated, match[3])]:
                 return answer[: match.start()] + _written(known[-1] * factor, match) + answer[match.end() :]
     return None
+
+
+def _without_a_slip(match: re.Match[str]) -> str:
+    """In "(2 + 3) / 4 = 6 / 4 = 1.5" only the first expression counts. One far from the second is a formula of years."""
+    first, second = (_evaluated(expression, {}) for expression in match.groups())
+    return match[1] if first and second and math.isclose(first, second, rel_tol=0.25) else match[0]
 
 
 def _evaluated(expression: str, results: Mapping[float, float]) -> float | None:
