@@ -20,6 +20,7 @@ from typer.testing import CliRunner
 
 from igfd import roles
 from igfd.cli import app
+from igfd.prompts import reading
 from igfd.settings import PRESETS
 
 PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))]
@@ -36,6 +37,7 @@ MUSIQUE = {
 }
 HOP = {"question": "Who built the mill?", "answer": "Ola Berg", "paragraph_support_idx": 0}
 DATA_SETS = ("hotpotqa", "2wiki", "musique", "musique_full", "sciq", "faitheval", "benchmarks/workplace")
+DATA_SETS += ("cuad", "contractnli", "finqa", "conditionalqa", "qasper")
 
 # What a snippet must print, by the first of these that it holds.
 PRINTED = {
@@ -50,11 +52,15 @@ PRINTED = {
     "igfd score": r'"em": 100.0',
     "igfd eval": r"(?m)^(igfd|paper|rag)\S* .*\b100\.0",
     "igfd ": TEXT,
-    "fit_selector.py": r"second half, n = 2: complete in the top 5 / 10: 100.0% / 100.0%",
-    "debiasing.py": r"igfd, n = 2: 0 change with the place",
+    "fit_selector.py": r"without nothing( \| 100 / 100){9}",
+    "judge.py": r"finqa, igfd, answerable: 1 of 1 right",
+    "files.py": r"igfd, gold text shown: 1 of 1",
+    "pdf.py": r"\| all \| 1 \| [\d.]+ \| 7 \| 100.00%",
+    "precision.py": r"(?s)the likeliest is the same for .* int8: \d+ tokens a second",
+    "debiasing.py": r"igfd, n = 2: \d change with the place .* Mean F1 ([6-9]\d|100)\.",
     "mismatch.py": r'"answer": null',
     "retrieval.py": r"Hop by hop: 100.0%",
-    "answers.py": r"\| (batch|hosted) \|.* 100.0 \|",
+    "answers.py": r"\| default \|.* (66.7|100.0) \|",
     "scoring.py": r"\| HFScorer \| [\d.]+ \| 1.00 \| [01]\.",
     "interfaces.py": r"(?s)\| graph \| [\d.]+ s.*\| compressor \| [\d.]+ s.*\| chain \| [\d.]+ s",
     "shortlist.py": r"With 9 more sentences, n = 2: all facts scored 100%",
@@ -95,6 +101,15 @@ def scaled_down(tmp_path, monkeypatch, chat, scorer):
     Path("letters").mkdir()
     for name in ("lease.md", "letters/a.txt"):
         Path(name).write_text(TEXT)
+    Path("desk").mkdir()
+    asked = {"question": MUSIQUE["question"], "path": "../lease.md", "answer": "Ola Berg", "evidence": [TEXT]}
+    Path("desk/questions.jsonl").write_text(json.dumps(asked))
+    for name, line in {
+        "judged/finqa.jsonl": {"id": "1", "question": "How much?", "answer": "14.2%", "documents": [TEXT]},
+        "runs/judged/results/finqa/igfd.jsonl": {"id": "1", "answer": "14.24%", "status": "answered"},
+    }.items():
+        Path(name).parent.mkdir(parents=True)
+        Path(name).write_text(json.dumps(line))
     pdf = FPDF()
     pdf.add_page()
     pdf.set_font("helvetica")
@@ -102,6 +117,8 @@ def scaled_down(tmp_path, monkeypatch, chat, scorer):
     pdf.output("lease.pdf")
 
     monkeypatch.setattr(roles, "DEFAULT_READER", SMALL)
+    # A reader this small copies "not found" from the examples that teach a larger one to refuse.
+    monkeypatch.setattr(reading, "DOCUMENT_EXAMPLES", reading.EXAMPLES)
     for name, preset in PRESETS.items():
         monkeypatch.setitem(PRESETS, name, preset.changed({"max_tokens": 32, "samples": 1, "temperature": 0}))
     with json_server(completion) as reader, scoring_server(scorer.weights.model) as scoring:
@@ -114,10 +131,11 @@ def scaled_down(tmp_path, monkeypatch, chat, scorer):
             "http://localhost:8001/v1": scoring,
             r"(?<= )(hotpotqa|2wiki|musique)(?= )": r"\1.jsonl",
             r"scoring.py \S+.*": r"\g<0> --questions 1",
-            r"answers.py \S+$": r"\g<0> --questions 1 --ways batch",
-            r"--questions 3 .*": "--questions 1 --ways plain-paper hosted",
+            r"--questions 4 (.*)": r"--questions 1 \1",
+            r"judge.py runs/answers .*": "judge.py runs/judged judged/finqa.jsonl",
             r"shortlist.py \S+": r"\g<0> --sentences 9",
             r"interfaces.py \S+": r"\g<0> --sentences 5 --only graph compressor chain",
+            r"--out runs/answers": r"--limit 1 \g<0>",
             r"--limit 8\b": "--limit 1",
             "gpu.py": "gpu.py --tiny",
             r"--config \S+": r"\g<0> musique.jsonl --llm openai:m",

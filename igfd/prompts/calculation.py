@@ -49,7 +49,7 @@ def recalculated(answer: str, reasoning: str) -> str | None:
 
 
 def _without_a_slip(match: re.Match[str]) -> str:
-    """In "(2 + 3) / 4 = 6 / 4 = 1.5" only the first expression counts. One far from the second is a formula of years."""
+    """In "(2 + 3) / 4 = 6 / 4 = 1.5" only the first counts. If the two are far apart, it is a formula of years."""
     first, second = (_evaluated(expression, {}) for expression in match.groups())
     return match[1] if first and second and math.isclose(first, second, rel_tol=0.25) else match[0]
 

@@ -77,7 +77,7 @@ def test_what_is_streamed_is_never_taken_back(seed):
     llm = StreamingModel(script=lambda task: "false" if "\nClaim: " in task else reply)
     graph = create_graph(llm, WordScorer(), answer_style="long", embeddings=False, reranker=False)
     events = list(graph.stream(INPUTS, stream_mode=["values", "messages"]))
-    assert "".join(event[0].content for mode, event in events if mode == "messages") == events[-1][1]["answer"]
+    assert "".join(event[0].content for mode, event in events if mode == "messages") == (events[-1][1]["answer"] or "")
 
 
 def test_a_person_edits_the_evidence_of_a_paused_run(tmp_path):
