@@ -18,6 +18,7 @@ EQUATION = re.compile(
     re.MULTILINE,
 )
 RESTATED = re.compile(r"([-+*/()\d.,% ]{3,99})= ?([-+*/()\d.,% ]{3,99})(?=[=≈])")
+WORKING = re.compile(r"^[-($£€¥\d][^=]*[-+*/×÷][^=]*\d.*[=≈] *")  # before the result, in "Answer: 3 + 4 = 7"
 SYMBOLS = str.maketrans("×÷−–", "*/--", "$£€¥")
 UNIT = re.compile(r"(?<=\d) (?:thousand|million|billion)\b")
 OPERATORS = {
@@ -38,8 +39,8 @@ def recalculated(answer: str, reasoning: str) -> str | None:
     for expression, stated, is_percent in EQUATION.findall(RESTATED.sub(_without_a_slip, text)):
         if (value := _evaluated(expression, results)) is not None:
             results[_number(stated)] = _in_stated_unit(value, _number(stated), bool(is_percent))
-    figures = (match for match in SIGNED_FIGURE.finditer(answer.replace("−", "-")))
-    for match in figures:
+    answer = WORKING.sub("", answer)
+    for match in SIGNED_FIGURE.finditer(answer.replace("−", "-")):
         stated = _number((match[1] or "") + match[3])
         # "A fall of 4%" leaves out the sign, and "14.2%" may stand for a ratio of 0.142.
         for factor in (1, -1, 100, -100) if "%" in answer else (1, -1):

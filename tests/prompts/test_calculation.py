@@ -15,6 +15,11 @@ from igfd.prompts.calculation import recalculated
         ("(9 - 6) / 6 = 3 / 6 = 0.6", "0.6", "0.5"),
         ("(162.1 + 264.8 + 427.4) / 3 = 853.3 / 3 = 284.43 million", "$284.43 million", "$284.77 million"),
         ("(2007 - 2006) / 2006 = (43 - 45) / 45 = -6.67%", "-6.67%", "-4.44%"),
+        (
+            "Answer: 14 + 16 = 31 million; 31 / 2 = 15.5 million",
+            "14 + 16 = 31 million; 31 / 2 = 15.5 million",
+            "15 million",
+        ),
         ("The fee is 85.", "85", None),
         ("4 / 0 = 4", "4", None),
         ("9 ** 9 ** 9 = 1", "1", None),
