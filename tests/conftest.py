@@ -2,12 +2,21 @@ import pytest
 from parts import SMALL
 
 from igfd import LocalChatModel
+from igfd.prompts import long_answers, reading
 from igfd.scorers import HFScorer
 
 
 @pytest.fixture(autouse=True)
 def _no_cache_of_the_user(monkeypatch):
     monkeypatch.delenv("IGFD_CACHE", raising=False)
+
+
+@pytest.fixture(autouse=True)
+def _examples_for_a_tiny_reader(request, monkeypatch):
+    """A reader of 135M parameters copies "not found" from the examples that teach a real one to refuse."""
+    if {"chat", "exact_chat", "real_server"} & set(request.fixturenames):
+        monkeypatch.setattr(reading, "DOCUMENT_EXAMPLES", reading.EXAMPLES)
+        monkeypatch.setattr(long_answers, "EXAMPLES", long_answers.EXAMPLES[-1:])
 
 
 @pytest.fixture(scope="session")

@@ -20,7 +20,6 @@ from typer.testing import CliRunner
 
 from igfd import roles
 from igfd.cli import app
-from igfd.prompts import reading
 from igfd.settings import PRESETS
 
 PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))]
@@ -117,8 +116,6 @@ def scaled_down(tmp_path, monkeypatch, chat, scorer):
     pdf.output("lease.pdf")
 
     monkeypatch.setattr(roles, "DEFAULT_READER", SMALL)
-    # A reader this small copies "not found" from the examples that teach a larger one to refuse.
-    monkeypatch.setattr(reading, "DOCUMENT_EXAMPLES", reading.EXAMPLES)
     for name, preset in PRESETS.items():
         monkeypatch.setitem(PRESETS, name, preset.changed({"max_tokens": 32, "samples": 1, "temperature": 0}))
     with json_server(completion) as reader, scoring_server(scorer.weights.model) as scoring:

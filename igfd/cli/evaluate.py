@@ -20,7 +20,6 @@ from typer.core import TyperCommand
 from igfd.cli import terminal
 from igfd.cli.options import READER_OPTIONS, Options, setting_value, with_options
 from igfd.cli.terminal import err, plain, reported_errors, shown_warnings
-from igfd.documents.text import read_text
 from igfd.fitted import FITTED_SETTINGS
 from igfd.settings import unknown
 
@@ -65,6 +64,8 @@ def _is_data(word: str) -> bool:
 
 def _read_config(context: typer.Context, path: Path | None) -> None:
     """Makes a TOML file's entries the defaults of the flags with their names."""
+    from igfd.documents.text import read_text
+
     if path is None:
         return
     with reported_errors():

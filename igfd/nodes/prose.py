@@ -92,6 +92,7 @@ def _cited(written: Sequence[Statement], grounds: Grounds, citer: Citer) -> tupl
             waiting = [*waiting, each] if before and before.introduces else [each]
         elif "\n" in each.lead or before is None:
             lost_line = each.lead
+            waiting = waiting if each.lead.strip() else []  # Only a list's lead-in outlives what followed it.
     return text.strip(), list(numbers)
 
 

@@ -13,7 +13,7 @@ FIGURE = re.compile(rf"(?<![\w.,]){NUMBER}(?![.,]?\d)")
 SIGNED_FIGURE = re.compile(rf"((?<!\w)-)?([$£€¥]?)({FIGURE.pattern})")
 # The result is not consumed, since it may begin the next step, as in "(9 - 6) / 6 = 3 / 6 = 0.5".
 EQUATION = re.compile(
-    rf"(?:^|(?<=[:=≈])|(?<=[^\W\d] ))([-+*/()\d.,% ]{{3,200}}?)[=≈] ?"
+    rf"(?:^|(?<=[:;=≈])|(?<=[^\W\d] ))([-+*/()\d.,% ]{{3,200}}?)[=≈] ?"
     rf"(?=(-?{NUMBER})(?![.,]?\d| ?%? ?[-+*/)] ?[\d(])( ?%)?)",
     re.MULTILINE,
 )

@@ -46,7 +46,7 @@ def test_the_compressor_puts_the_best_source_first_with_a_real_model(scorer):
 
 
 def test_the_compressor_keeps_the_heading_and_the_header_over_a_row():
-    text = "# Mills\nSoup is hot.\n\n| Name | Builder |\n|---|---|\n| the mill | Ola |\n| a barn | Per |"
+    text = "# Mills\n| Name | Builder |\n|---|---|\n| the mill | Ola |\n| a barn | Per |\n\nSoup is hot."
     compressor = IGFDCompressor(WordScorer(), evidence_count=1, context_tokens=0)
     [document] = compressor.compress_documents([Document(text, metadata={"title": "Notes"})], QUESTION)
     assert document.page_content == "Mills\n| Name | Builder |\n| the mill | Ola |"

@@ -39,7 +39,7 @@ NODES = [
 
 @pytest.mark.parametrize(("preset", "chains"), [("default", 5), ("fast", 1)])
 def test_a_real_model_answers_with_its_evidence(preset, chains, chat):
-    result = create_graph(chat, SMALL, preset=preset, **SHORT).invoke(INPUTS)
+    result = create_graph(chat, SMALL, preset=preset, stop_when_settled=False, temperature=0, **SHORT).invoke(INPUTS)
 
     assert set(result) == {
         "answer",
@@ -105,7 +105,7 @@ def test_a_batch_gives_the_evidence_that_each_gives_alone(chat):
 
 def test_the_example_s_second_hop_is_found_by_its_link_and_not_by_gain(chat):
     def found(selection):
-        result = create_evidence_graph(evidence_count=4, selection=selection).invoke(EXAMPLE_INPUTS)
+        result = create_evidence_graph(evidence_count=6, selection=selection).invoke(EXAMPLE_INPUTS)
         return " ".join(item["text"] for item in result["evidence"])
 
     assert "built by Tarvel" in found("linked")

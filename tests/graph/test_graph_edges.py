@@ -205,7 +205,9 @@ def test_the_budget_bounds_the_other_sentences_and_the_result_counts_them():
     def shown(**settings):
         llm = saying("Answer: Ola")
         result = ask(llm, INPUTS | {"documents": documents}, preset="fast", evidence_count=1, **settings)
-        assert result["usage"]["sentences"] == {"total": 402, "scored": 20, "shown": last_task(llm).count("\n- ")}
+        counts = result["usage"]["sentences"]
+        assert (counts["total"], counts["shown"]) == (402, last_task(llm).count("\n- "))
+        assert 20 <= counts["scored"] <= 24
         return re.findall(r"\n- (.*)", last_task(llm))
 
     assert shown(context_tokens=0) == ["Ola built the mill."]

@@ -7,9 +7,9 @@ from parts import ROOT, SMALL, server_process
 INPUTS = {
     "question": "Who built the mill?",
     "documents": ["Soup is hot.", {"page_content": "The mill was built by Ola Berg.", "id": "a7"}],
-    "settings": {"samples": 1, "temperature": 0, "max_tokens": 32},
+    "settings": {"passages": False, "samples": 1, "temperature": 0, "max_tokens": 32},
 }
-RESULT = {"answer", "status", "votes", "chains", "sub_questions", "evidence", "sources", "usage"}
+RESULT = {"answer", "status", "citations", "votes", "chains", "sub_questions", "evidence", "sources", "usage"}
 
 
 def test_langgraph_dev_serves_the_graphs_with_their_schemas(tmp_path, monkeypatch):

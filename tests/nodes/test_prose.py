@@ -54,6 +54,13 @@ def test_a_list_loses_only_its_invented_item():
     ]
 
 
+def test_a_lead_in_goes_with_the_claim_that_it_introduced():
+    assert (
+        ask(f"For example:\n```\ndrain --all\n```\n{FLOOD}")[0]["answer"]
+        == "The mill closed after a flood in 1902 [1]."
+    )
+
+
 def test_a_loop_is_said_once():
     assert ask(f"{FLOOD} " * 9)[0]["answer"] == "The mill closed after a flood in 1902 [1]."
 
