@@ -13,9 +13,10 @@ def _no_cache_of_the_user(monkeypatch):
 
 @pytest.fixture(autouse=True)
 def _examples_for_a_tiny_reader(request, monkeypatch):
-    """A reader of 135M parameters copies "not found" from the examples that teach a real one to refuse."""
+    """A reader of 135M parameters copies "not found" from the rules and examples that teach a real one to refuse."""
     if {"chat", "exact_chat", "real_server"} & set(request.fixturenames):
         monkeypatch.setattr(reading, "DOCUMENT_EXAMPLES", reading.EXAMPLES)
+        monkeypatch.setitem(reading.SOURCES, "passages", reading.FROM_MAIN)
         monkeypatch.setattr(long_answers, "EXAMPLES", long_answers.EXAMPLES[-1:])
 
 

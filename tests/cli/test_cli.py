@@ -32,18 +32,7 @@ def python(*arguments):
 
 def test_ask_prints_the_answer_the_votes_and_the_evidence_with_its_line():
     run = igfd(
-        "ask",
-        QUESTION,
-        "notes.md",
-        "--llm",
-        SMALL,
-        "--samples",
-        "2",
-        "--temperature",
-        "0",
-        "--max-tokens",
-        "32",
-        "--no-passages",
+        "ask", QUESTION, "notes.md", "--llm", SMALL, "--samples", "2", "--temperature", "0", "--max-tokens", "32"
     )
     answer, votes, *_ = run.stdout.splitlines()
     assert answer.startswith("Answer: ")
