@@ -117,7 +117,8 @@ def count_votes(ballots: Sequence[str | None]) -> list[Vote]:
 
 def weigh_votes(ballots: Sequence[str | None], weights: Sequence[float]) -> list[Vote]:
     """Heaviest first. A tie goes to the most ballots."""
-    votes = [_vote(ballots, group) for group in groups_of(ballots)]
-    for vote, group in zip(votes, groups_of(ballots), strict=True):
+    groups = groups_of(ballots)
+    votes = [_vote(ballots, group) for group in groups]
+    for vote, group in zip(votes, groups, strict=True):
         vote["weight"] = round(sum(weights[place] for place in group), 12)
     return sorted(votes, key=lambda vote: (-vote["weight"], -vote["count"]))

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from igfd.ranking.gain import token_gains
+from igfd.ranking.index import highest
 from igfd.ranking.link_features import Links
 from igfd.ranking.selection import by_gain
 from igfd.ranking.shortlist import standardized
@@ -125,7 +126,7 @@ def pick_order(signals: Signals, weights: Weights = WEIGHTS) -> Iterator[int]:
         values = signals.after(picks)
         worth = np.sum([weight * values[name] for name, weight in blended.items()], axis=0)
         worth[picks] = -np.inf
-        order: list[int] = np.argsort(-worth, kind="stable")[: len(worth) - len(picks)].tolist()
+        order = highest(worth, len(worth) - len(picks))
         if len(order) <= 1 or len(picks) == MAX_PICKS:
             yield from order
             return
