@@ -1,32 +1,41 @@
-"""Checks and then times scoring and sampling on a model of Qwen3-8B's shape, with random weights and tokens.
+"""Checks and then times scoring and sampling on the default models' shapes and on Qwen3-8B's, with random weights.
 
-It needs torch, transformers and about 40 GB on a GPU, and downloads nothing. --tiny runs the same code on a CPU.
+It needs torch, transformers and about 30 GB on a GPU, and downloads nothing. --tiny runs the same code on a CPU.
 """
 
 import argparse
 import random
 from functools import partial
+from statistics import median
+from unittest.mock import patch
 
 import torch
 from peers import best_batches, compare, one_pair_at_a_time, timed
 from tokenizers import Tokenizer
 from tokenizers.models import WordLevel
-from transformers import AutoModelForCausalLM, PreTrainedTokenizerFast, Qwen3Config
+from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedTokenizerFast
 
+from igfd.models.engine.architectures import PACKABLE
 from igfd.models.engine.decoder import Decoder
 from igfd.models.sampling import Sampling
 from igfd.scorers import HFScorer
 
-QWEN3_8B = {"hidden_size": 4096, "intermediate_size": 12288, "num_attention_heads": 32, "num_key_value_heads": 8}
-TINY = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 4, "num_key_value_heads": 2, "head_dim": 8}
+SIZES = "vocab_size hidden_size intermediate_size num_hidden_layers num_attention_heads num_key_value_heads head_dim"
+SHAPES = {
+    "SmolLM2-135M": ("llama", 49152, 576, 1536, 30, 9, 3, 64),
+    "SmolLM3-3B": ("smollm3", 128256, 2048, 11008, 36, 16, 4, 128),
+    "Qwen3-8B": ("qwen3", 151936, 4096, 12288, 36, 32, 8, 128),
+}
+TINY = (1000, 32, 64, 2, 4, 2, 8)
 CHAINS = 5
 
 
-def random_scorer(device, dtype, **shape):
+def random_scorer(device, dtype, architecture, *sizes, **fields):
     tokenizer = PreTrainedTokenizerFast(tokenizer_object=Tokenizer(WordLevel({"x": 0}, unk_token="x")))
+    fields |= dict(zip(SIZES.split(), sizes, strict=True), max_position_embeddings=8192)
+    config = AutoConfig.for_model(architecture, bos_token_id=None, eos_token_id=None, pad_token_id=0, **fields)
     with torch.device(device):
-        model = AutoModelForCausalLM.from_config(Qwen3Config(eos_token_id=None, pad_token_id=0, **shape), dtype=dtype)
-    return HFScorer(model, tokenizer=tokenizer)
+        return HFScorer(AutoModelForCausalLM.from_config(config, dtype=dtype), tokenizer=tokenizer)
 
 
 def random_tokens(count):
@@ -46,23 +55,24 @@ def stock_chains(model, prompt, length, count, **options):
     return model.generate(tokens, attention_mask=torch.ones_like(tokens), **options)[:, len(prompt) :].tolist()
 
 
-def check(scorer):
+def check(scorer, length):
     model, pairs, prompt = scorer.weights.model, question_pairs(12), random_tokens(40)
     bits = torch.tensor(list(map(sum, scorer.encoded_nll(pairs))))
     torch.testing.assert_close(bits, torch.tensor(one_pair_at_a_time(model, pairs)), atol=0.01, rtol=0)
-    [[completion]] = Decoder(scorer.weights).generate([prompt], Sampling(max_tokens=12))
-    assert [completion.tokens] == stock_chains(model, prompt, 12, 1, do_sample=False)
-    print("In float32, on two layers, the scores and a greedy reply equal the stock ones.")
+    prompts = [prompt, prompt[:30] + random_tokens(5), random_tokens(9)]
+    groups = Decoder(scorer.weights).generate(prompts, Sampling(max_tokens=length))
+    for each, [completion] in zip(prompts, groups, strict=True):
+        assert [completion.tokens] == stock_chains(model, each, length, 1, do_sample=False), model.config.model_type
 
 
-def time_scoring(scorer, sentences, side):
+def time_scoring(name, scorer, sentences, side):
     model, jobs = scorer.weights.model, [question_pairs(sentences) for _ in range(3)]
     ways = {
         "one forward pass for each pair": partial(one_pair_at_a_time, model),
         "length-sorted padded batches": best_batches(model, question_pairs(sentences)),
         "HFScorer": lambda pairs: list(map(sum, scorer.encoded_nll(pairs))),
     }
-    seconds = compare("Scoring", ways, jobs)["HFScorer"] * len(jobs)
+    seconds = compare(f"Scoring with {name}", ways, jobs)["HFScorer"] * len(jobs)
     # Only what cannot be avoided counts: each distinct prefix once, and logits where a token is predicted.
     pairs = [pair for job in jobs for pair in job]
     prefixes = {(a + b)[:end] for a, b in pairs for end in range(1, len(a + b))}
@@ -74,17 +84,24 @@ def time_scoring(scorer, sentences, side):
     print(f"\nScoring ran at {rate / peak:.0%} of the measured matrix rate, {peak / 1e12:.2f} TFLOP/s.")
 
 
-def time_sampling(weights, prompt_tokens, length):
+def time_sampling(name, weights, prompt_tokens, length):
     decoder, sampling = Decoder(weights), Sampling(n=CHAINS, temperature=1, max_tokens=length)
+
+    def uncaptured(prompt):
+        with patch.object(weights, "is_capturable", False):
+            decoder.generate([prompt], sampling)
+
     ways = {
-        "five stock calls": lambda prompt: [stock_chains(weights.model, prompt, length, 1) for _ in range(CHAINS)],
+        "one stock call, for one chain": lambda prompt: stock_chains(weights.model, prompt, length, 1),
         "stock batched generate": lambda prompt: stock_chains(weights.model, prompt, length, CHAINS),
+        "igfd without a CUDA graph": uncaptured,
         "igfd": lambda prompt: decoder.generate([prompt], sampling),
     }
-    print(f"\n| {CHAINS} chains of {length} tokens after {prompt_tokens} | Seconds |\n|---|---|")
-    for name, draw in ways.items():
-        _, *times = (timed(draw, random_tokens(prompt_tokens))[1] for _ in range(3))  # the first warms up
-        print(f"| {name} | {sum(times) / len(times):.2f} |")
+    print(f"\n| {name}, {CHAINS} chains of {length} tokens after about {prompt_tokens} | Seconds |\n|---|---|")
+    for way, draw in ways.items():
+        # The first warms up. Each prompt has another length, as in use.
+        _, *times = (timed(draw, random_tokens(prompt_tokens + random.randrange(200)))[1] for _ in range(4))
+        print(f"| {way} | {median(times):.2f} |")
 
 
 def main():
@@ -95,11 +112,16 @@ def main():
         parser.error("There is no CUDA device. Try --tiny.")
     random.seed(0)
     torch.manual_seed(0)
-    device, shape = ("cpu", TINY | {"vocab_size": 1000}) if is_tiny else ("cuda", QWEN3_8B)
-    check(random_scorer(device, torch.float32, num_hidden_layers=2, **shape))
-    scorer = random_scorer(device, torch.bfloat16, num_hidden_layers=2 if is_tiny else 36, **shape)
-    time_scoring(scorer, *((4, 64) if is_tiny else (85, 8192)))
-    time_sampling(scorer.weights, *((20, 4) if is_tiny else (2000, 64)))
+    device, shapes = ("cpu", {"a tiny model": ("qwen3", *TINY)}) if is_tiny else ("cuda", SHAPES)
+    checked = ["qwen3"] if is_tiny else sorted(PACKABLE)
+    for architecture in checked:
+        # With large weights, a wrong mask or position changes the result.
+        check(random_scorer(device, torch.float32, architecture, *TINY, initializer_range=0.3), 24)
+    print(f"In float32, the scores and greedy replies equal the stock ones for {', '.join(checked)}.")
+    for name, shape in shapes.items():
+        scorer = random_scorer(device, torch.bfloat16, *shape)
+        time_scoring(name, scorer, *((4, 64) if is_tiny else (85, 8192)))
+        time_sampling(name, scorer.weights, *((20, 4) if is_tiny else (1500, 64)))
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 Item = TypeVar("Item", bound=Hashable)
 Folder = str | os.PathLike[str]
@@ -38,6 +38,11 @@ class Cache:
                 self._database.close()
                 self._database, self.is_on_disk = database, True
         weakref.finalize(self, self._database.close)
+
+    @property
+    def if_on_disk(self) -> Self | None:
+        """For work that is kept in memory in its own way, or is not worth keeping there."""
+        return self if self.is_on_disk else None
 
     def fetch(
         self, maker: object, items: Sequence[Item], compute: Callable[[list[Item]], Sequence[Any]]

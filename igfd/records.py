@@ -1,7 +1,9 @@
 """The plain records that the steps exchange and that a result holds."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import Any, Literal, NotRequired, cast
 
 from pydantic import BaseModel
@@ -108,5 +110,10 @@ def total_usage(*parts: StepUsage) -> StepUsage:
 
 def locate(evidence: Sequence[Evidence], sentences: Sequence[Sentence]) -> list[int | None]:
     """Each item's sentence, by its place. One that a person added while the run was paused may have none."""
-    places = {(sentence["document"], sentence["start"]): index for index, sentence in enumerate(sentences)}
-    return [places.get((item.get("document", -1), item.get("start", -1))) for item in evidence]
+    place_of = itemgetter("document", "start")
+
+    def index_of(place: tuple[object, object]) -> int | None:
+        index = bisect_left(sentences, place, key=place_of) if all(isinstance(part, int) for part in place) else None
+        return index if index is not None and place in map(place_of, sentences[index : index + 1]) else None
+
+    return [index_of((item.get("document"), item.get("start"))) for item in evidence]

@@ -85,6 +85,10 @@ class Settings(BaseModel):
                 raise ValueError(unknown("setting", name, cls.model_fields))
         return values
 
+    @property
+    def least_evidence(self) -> int:
+        return self.evidence_count or self.min_evidence
+
     def decomposes_question(self, has_retriever: bool) -> bool:
         return has_retriever if self.decompose_question == "auto" else self.decompose_question
 

@@ -10,7 +10,7 @@ from langgraph.channels import EphemeralValue
 from langgraph.types import Overwrite
 from typing_extensions import TypedDict
 
-from igfd.checkpoints import CompressedDocuments
+from igfd.checkpoints import CompressedDocuments, decompressed
 from igfd.documents.packing import unpacked
 from igfd.prompts.forms import Form, evident_form
 from igfd.prompts.reading import Reading
@@ -101,6 +101,8 @@ def new_run(question: str, settings: Settings, sources: list[Document], sentence
 
 def restored(state: Mapping[str, Any]) -> State:
     """The state as the nodes take it, in whatever form a checkpoint held it."""
+    if "documents" in state:
+        state = {**state, "documents": decompressed(state["documents"])}
     if isinstance(sentences := state.get("sentences"), str):
         state = {**state, "sentences": _unpacked(sentences, tuple(each.page_content for each in state["sources"]))}
     return _upgraded(cast(State, state))

@@ -28,8 +28,8 @@ def evidence_wiring(models: Models, settings: Settings) -> Builder:
 
 def rerank(state: State, models: Models) -> Update:
     """Ranks the passages, and then their sentences, by the sum of the index's and the cross-encoder's z-scores."""
-    settings, corpus, judges = settings_of(state), corpus_of(state), Judges(models.embedder, models.reranker)
-    wanted = settings.evidence_count or settings.min_evidence
+    settings, corpus, judges = settings_of(state), corpus_of(state, models), Judges(models.embedder, models.reranker)
+    wanted = settings.least_evidence
     listed = shortlist(
         state["asked"], corpus, settings.shortlist, judges, state["retrieval_ranks"], follows_names=False, wanted=wanted
     )

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from operator import add
 
 from Stemmer import Stemmer
 
@@ -23,7 +24,7 @@ def words(text: str) -> list[str]:
     """In lower case. A script without spaces gives every pair of neighbouring characters."""
     found: list[str] = []
     for run, word in WORD.findall(text.casefold()):
-        found += [word] if word else (run[i : i + 2] for i in range(max(len(run) - 1, 1)))
+        found += [word] if word else map(add, run, run[1:]) if len(run) > 1 else [run]
     return found
 
 
@@ -43,13 +44,15 @@ def names(text: str) -> set[str]:
 
 def terms(text: str) -> list[str]:
     """The words as an index holds them, so that "inventory" finds "inventories"."""
-    return list(map(_term, words(text)))
+    return list(map(_remembered_term, words(text)))
 
 
-@lru_cache(200_000)
-def _term(word: str) -> str:
+def term_of(word: str) -> str:
     """Snowball's English stem, cut short to join the forms of other languages too, whose stemmers need the language."""
     if not word.isascii():
         return word[:TERM_LETTERS_BEYOND_ASCII] if not any(map(str.isdigit, word)) else word
     # A stemmer is not safe from several threads.
     return str(Stemmer("english", 0).stemWord(word))[:TERM_LETTERS] if word.isalpha() else word
+
+
+_remembered_term = lru_cache(200_000)(term_of)

@@ -12,10 +12,13 @@ from functools import partial
 from threading import Event, current_thread, main_thread
 from typing import Any, TypeVar
 
+from langchain_core.runnables import RunnableConfig, ensure_config
+from langgraph.constants import CONFIG_KEY_CHECKPOINTER
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
 from igfd.cancellation import stopped_by
+from igfd.checkpoints import with_documents_compressed
 from igfd.graph.wiring import Builder
 from igfd.nodes.caller import WaitingThread, called_from
 from igfd.nodes.inputs import without_numpy
@@ -27,10 +30,10 @@ Graph = CompiledStateGraph[State, None, Input, Any]
 
 
 class InterruptibleGraph(Graph):
-    def stream(self, input: Any, *arguments: Any, **options: Any) -> Iterator[Any]:
+    def stream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Iterator[Any]:
         """`invoke` runs through this too."""
         gone, caller = Event(), _main_thread()
-        events: Any = super().stream(without_numpy(input), *arguments, **options)
+        events: Any = super().stream(self._storable(input, config), config, **options)
         with stopped_by(gone), called_from(caller):
             next_event = partial(copy_context().run, next, events, gone)
         with closing(events):
@@ -40,9 +43,13 @@ class InterruptibleGraph(Graph):
             finally:
                 gone.set()
 
-    def astream(self, input: Any, *arguments: Any, **options: Any) -> Any:
-        # The input is checkpointed before any node can see it.
-        return super().astream(without_numpy(input), *arguments, **options)
+    def astream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Any:
+        return super().astream(self._storable(input, config), config, **options)
+
+    def _storable(self, input: Any, config: RunnableConfig | None) -> Any:
+        """The input is checkpointed before any node can see it."""
+        is_stored = self.checkpointer or ensure_config(config)["configurable"].get(CONFIG_KEY_CHECKPOINTER)
+        return with_documents_compressed(without_numpy(input)) if is_stored else without_numpy(input)
 
     def batch(self, inputs: list[Any], *arguments: Any, **options: Any) -> list[Any]:
         # LangChain runs a batch of one in this thread, and so through `stream`.

@@ -43,7 +43,7 @@ class Embedder:
         name = next((name for name in names if isinstance(name, str)), None)
         self.identity = name or type(embeddings).__name__
         # Without a name, one model's vectors could be taken for another's.
-        self._cache = cache if name and cache and cache.is_on_disk else None
+        self._cache = cache.if_on_disk if name and cache else None
         self._maker = [type(embeddings).__name__, name, getattr(embeddings, "dimensions", None)]
         self._recent = LRUCache[str, np.ndarray](KEPT_VECTORS)
         self._of_question = lru_cache(KEPT_QUESTIONS)(lambda question: unit(embeddings.embed_query(question)))

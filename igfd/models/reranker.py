@@ -27,7 +27,7 @@ class Reranker:
             )
         self._cross_encoder, name = cross_encoder, getattr(cross_encoder, "model_name", None)
         self.identity = str(name or type(cross_encoder).__name__)
-        self._cache = cache if name and cache and cache.is_on_disk else None
+        self._cache = cache.if_on_disk if name and cache else None
         self._lock = threading.Lock()
 
     def __call__(self, question: str, texts: Sequence[str]) -> list[float]:

@@ -7,10 +7,10 @@ from typing import Literal
 
 from igfd.documents.words import one_line
 from igfd.models.reader import Reader
-from igfd.nodes.score import corpus_of
 from igfd.prompts.material import paragraphs, passages, presented_evidence
 from igfd.prompts.reading import Reading
 from igfd.ranking.context import LARGE_READER_TOKENS, SMALL_READER_TOKENS, Context, CountTokens, around, sections
+from igfd.ranking.corpus import Corpus
 from igfd.ranking.overview import spread
 from igfd.records import Evidence, Sentence, locate
 from igfd.roles import Models
@@ -73,7 +73,7 @@ def shown_sentences(
         context.fill(([index] for index in [*ranking, *range(len(sentences))]), budget)
         return context.shown
     if state["form"] == "overview":
-        context.fill(spread(corpus_of(state)), budget)
+        context.fill(spread(Corpus(sentences, titles=False)), budget)
     elif state["form"] == "prose":
         context.fill(islice(around(ranking, sentences), 2), budget)
         context.fill(sections(ranking, sentences), SECTIONS_SHARE * budget)

@@ -37,7 +37,7 @@ def decompose_sentences(state: State, models: Models) -> Update:
     settings = settings_of(state)
     if not settings.decompose_sentences:
         return {}
-    chosen = shortlist(state["asked"], corpus_of(state), settings.shortlist, Judges())
+    chosen = shortlist(state["asked"], corpus_of(state, models), settings.shortlist, Judges())
     texts = [state["sentences"][index]["text"] for index in chosen]
     parts, usage = _decompose(texts, OF_SENTENCE, models, settings.seed)
     decomposed = dict(zip(chosen, parts, strict=True))

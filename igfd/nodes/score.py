@@ -14,7 +14,7 @@ from igfd.state import State, Update, settings_of
 
 def score(state: State, models: Models) -> Update:
     """Scores what no earlier hop has: new sub-questions, and the sentences retrieved for them."""
-    settings, corpus, spent = settings_of(state), corpus_of(state), list[StepUsage]()
+    settings, corpus, spent = settings_of(state), corpus_of(state, models), list[StepUsage]()
     questions = [bounded(question, settings.passages) for question in state["sub_questions"]]
     earlier = [*state["scores"], *([] for _ in questions[len(state["scores"]) :])]
     known = [{scored["sentence"] for scored in scores} for scores in earlier]
@@ -39,14 +39,14 @@ def score(state: State, models: Models) -> Update:
     }
 
 
-def corpus_of(state: State) -> Corpus:
-    return corpus_for(state["sentences"], settings_of(state).titles)
+def corpus_of(state: State, models: Models) -> Corpus:
+    return corpus_for(state["sentences"], settings_of(state).titles, models.cache.if_on_disk)
 
 
 def _judges(state: State, models: Models, corpus: Corpus, spent: list[StepUsage]) -> Judges:
     settings = settings_of(state)
     # Where every sentence will be evidence, gain alone puts them in order.
-    is_all_evidence = len(corpus.originals) <= (settings.evidence_count or settings.min_evidence)
+    is_all_evidence = len(corpus.originals) <= settings.least_evidence
     if is_all_evidence or settings.random_gains or not settings.passages:
         return Judges()
     gains = partial(passage_gains, settings.template, models.scorer, models.cache, spent)
@@ -57,8 +57,9 @@ def _unscored(state: State, question: str, corpus: Corpus, judges: Judges, done:
     if done.issuperset(corpus.originals):
         return {}
     settings = settings_of(state)
-    wanted = settings.evidence_count or settings.min_evidence
-    listed = shortlist(question, corpus, settings.shortlist, judges, state["retrieval_ranks"], wanted=wanted)
+    listed = shortlist(
+        question, corpus, settings.shortlist, judges, state["retrieval_ranks"], wanted=settings.least_evidence
+    )
     new = [index for index in listed if index not in done]
     return {
         index: listed[index] | own

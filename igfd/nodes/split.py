@@ -10,7 +10,7 @@ from igfd.state import State, Update, new_run
 
 def split(state: State, models: Models, defaults: Settings, needs_documents: bool = True) -> Update:
     question, settings, documents, history = checked_input(state, defaults, needs_documents and not models.retriever)
-    sentences = split_documents(documents, settings.show_metadata, models.cache if models.cache.is_on_disk else None)
+    sentences = split_documents(documents, settings.show_metadata, models.cache.if_on_disk)
     check_limits(settings, defaults, len(sentences), sum(len(each.page_content) for each in documents))
     # With nothing to search, a rewritten question would be a wasted call.
     return new_run(question, settings, documents, sentences) | {

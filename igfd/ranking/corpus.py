@@ -8,6 +8,7 @@ from itertools import groupby, takewhile
 
 from cachetools import LRUCache, cached
 
+from igfd.cache import Cache
 from igfd.documents.memo import memoized
 from igfd.documents.words import words
 from igfd.prompts.material import presented
@@ -19,8 +20,8 @@ NAME = re.compile(r" (\d?[A-Z]\w*)(?:['’]s)?")
 
 
 class Corpus:
-    def __init__(self, sentences: Sequence[Sentence], titles: bool) -> None:
-        self.sentences, self.titles = sentences, titles
+    def __init__(self, sentences: Sequence[Sentence], titles: bool, cache: Cache | None = None) -> None:
+        self.sentences, self.titles, self._cache = sentences, titles, cache
         self.originals = [index for index, sentence in enumerate(sentences) if sentence["copy_of"] is None]
         runs = [list(run) for _, run in groupby(self.originals, key=lambda index: sentences[index]["passage"])]
         # A heading that has no text of its own beneath it is carried by the passages that follow.
@@ -49,18 +50,18 @@ class Corpus:
 
     @cached_property
     def index(self) -> PassageIndex:
-        return _indexed(tuple(map(self.text_of, self.passages)))
+        return _indexed(tuple(map(self.text_of, self.passages)), self._cache)
 
 
 @memoized
-def _indexed(texts: tuple[str, ...]) -> PassageIndex:
-    return PassageIndex(texts)
+def _indexed(texts: tuple[str, ...], cache: Cache | None) -> PassageIndex:
+    return PassageIndex(texts, cache)
 
 
-_corpora = LRUCache[tuple[int, bool], Corpus](KEPT_CORPORA)
+_corpora = LRUCache[tuple[int, bool, Cache | None], Corpus](KEPT_CORPORA)
 
 
 # A corpus keeps its list alive, so no other list can take that identity.
-@cached(_corpora, key=lambda sentences, titles: (id(sentences), titles), lock=threading.Lock())
-def corpus_for(sentences: Sequence[Sentence], titles: bool) -> Corpus:
-    return Corpus(sentences, titles)
+@cached(_corpora, key=lambda sentences, titles, cache: (id(sentences), titles, cache), lock=threading.Lock())
+def corpus_for(sentences: Sequence[Sentence], titles: bool, cache: Cache | None) -> Corpus:
+    return Corpus(sentences, titles, cache)

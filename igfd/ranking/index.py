@@ -1,38 +1,48 @@
 """Searches passages by their words and by their meaning."""
 
-import logging
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
+from itertools import islice
 
-import bm25s
 import numpy as np
 from scipy import sparse
 
-from igfd.documents.words import terms, words
+from igfd.cache import Cache
+from igfd.documents.words import term_of, terms, words
 from igfd.models.embeddings import Embedder, unit
+from igfd.ranking.word_counts import word_counts
 
 EMBEDDED_PASSAGES = 500  # for one question, however many there are
 EMBEDDED_WORDS = 12_000  # the commonest
 FUSION_OFFSET = 30
-
-# bm25s sets its logger to DEBUG, which would write a line to an app's log for every index.
-logging.getLogger("bm25s").setLevel(logging.NOTSET)
+SATURATION, LENGTH_WEIGHT = 1.5, 0.75  # BM25's k1 and b
 
 
 class LexicalIndex:
-    def __init__(self, texts: Sequence[str]) -> None:
-        self._size = len(texts)
-        self._bm25 = bm25s.BM25()
-        # bm25s cannot index a corpus that has no word at all.
-        self._bm25.index([terms(text) or ["_"] for text in texts], show_progress=False)
+    """BM25 over stems, in Lucene's form."""
+
+    def __init__(self, texts: Sequence[str], cache: Cache | None = None) -> None:
+        self._words, self._counts = word_counts(texts, cache)
+        self._columns: dict[str, int] = {}
+        stems = np.array(
+            [self._columns.setdefault(term_of(word), len(self._columns)) for word in self._words], np.int32
+        )
+        by_stem = (self._counts.data, stems[self._counts.indices], self._counts.indptr)
+        self._frequencies = sparse.csr_array(by_stem, shape=(len(texts), len(self._columns))).tocsc()
+        self._frequencies.sum_duplicates()
+        lengths = np.maximum(self._counts.sum(1), 1)
+        self._damping = SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * lengths / lengths.mean())
 
     def __len__(self) -> int:
-        return self._size
+        return len(self._damping)
 
     def scores(self, query: str) -> np.ndarray:
-        asked = list(dict.fromkeys(terms(query)))
-        return self._bm25.get_scores(asked) if asked else np.zeros(self._size)
+        asked = [self._columns[term] for term in dict.fromkeys(terms(query)) if term in self._columns]
+        found = self._frequencies[:, asked].tocoo()
+        holders = np.bincount(found.col)[found.col]
+        rarity = np.log1p((len(self) - holders + 0.5) / (holders + 0.5))
+        shares = rarity * found.data / (found.data + self._damping[found.row])
+        return np.bincount(found.row, shares, len(self)).astype(float)
 
     def best(self, query: str, count: int) -> list[int]:
         return highest(self.scores(query), count)
@@ -41,8 +51,8 @@ class LexicalIndex:
 class PassageIndex(LexicalIndex):
     """BM25 and embeddings. Of many passages it embeds only those that BM25 and the vectors of their words pick."""
 
-    def __init__(self, texts: Sequence[str]) -> None:
-        super().__init__(texts)
+    def __init__(self, texts: Sequence[str], cache: Cache | None = None) -> None:
+        super().__init__(texts, cache if len(texts) > EMBEDDED_PASSAGES else None)
         self.texts = texts
         self._static_vectors = lru_cache(1)(self._static_vectors_by)
 
@@ -81,13 +91,11 @@ class PassageIndex(LexicalIndex):
     @cached_property
     def _bag_of_words(self) -> tuple[list[str], sparse.csr_array, np.ndarray]:
         """The commonest words, which passages hold each, and each one's inverse document frequency."""
-        bags = [dict.fromkeys(word for word in words(text) if not word.isdigit()) for text in self.texts]
-        counts = Counter(word for bag in bags for word in bag).most_common(EMBEDDED_WORDS)
-        columns = {word: column for column, (word, _) in enumerate(counts)}
-        cells = np.array([(row, columns[word]) for row, bag in enumerate(bags) for word in bag if word in columns], int)
-        marks = (np.ones(len(cells), np.float32), cells.reshape(-1, 2).T)
-        rarity = np.log(len(bags) / np.array([count for _, count in counts], np.float32))
-        return list(columns), sparse.csr_array(marks, shape=(len(bags), len(columns))), rarity
+        holders = np.bincount(self._counts.indices, minlength=len(self._words))
+        ranked = (column for column in np.argsort(-holders, kind="stable") if not self._words[column].isdigit())
+        commonest = list(islice(ranked, EMBEDDED_WORDS))
+        rarity = np.log(len(self) / holders[commonest].astype(np.float32))
+        return [self._words[column] for column in commonest], self._counts[:, commonest].sign(), rarity
 
 
 def fused(rankings: Iterable[np.ndarray]) -> np.ndarray:

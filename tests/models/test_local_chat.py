@@ -36,7 +36,7 @@ def texts(result):
 
 @pytest.mark.parametrize("architecture", [*((name, {}) for name in sorted(PACKABLE)), *AWKWARD.values()], ids=str)
 def test_batched_decoding_equals_stock_generation(architecture, tokenizer, monkeypatch):
-    monkeypatch.setattr(tree_layout, "PREFILL_TOKENS", {"cpu": 7})
+    monkeypatch.setattr(tree_layout, "CPU_PREFILL_TOKENS", {torch.float32: 7})
     monkeypatch.setattr(kv_cache, "SPARE_TOKENS", 5)
     model = tiny_model(architecture[0], vocab_size=200, **architecture[1])
     expected = [stock_greedy(model, prompt, 20) for prompt in PROMPTS]

@@ -1,7 +1,7 @@
 """Attention over a trie's cached keys, as two plain matrix products.
 
-On a CPU in bfloat16, torch's fused kernel copies and lays out every key again for each query head and each step,
-which in a batch takes longer than the rest of the model.
+On a CPU, torch's fused kernel copies and lays out every key again for each query head and each step, which after a
+long prompt takes longer than the rest of the model.
 """
 
 from typing import Any
@@ -42,7 +42,7 @@ def attend(
 
 
 def speed_up_attention(model: Any) -> None:
-    is_suited = all(weight.is_cpu for weight in model.parameters()) and model.dtype == torch.bfloat16
+    is_suited = all(weight.is_cpu for weight in model.parameters()) and model.dtype != torch.float16
     if is_suited and model.config._attn_implementation == "sdpa" and packable_length(model.config):
         AttentionInterface.register(CPU_ATTENTION, attend)
         AttentionMaskInterface.register(CPU_ATTENTION, sdpa_mask)

@@ -6,9 +6,7 @@ would leave those no precision. Both sides are therefore rotated by a Hadamard m
 values out and does not change the product.
 """
 
-import ctypes
 import math
-import mmap
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +14,8 @@ from functools import cache
 from typing import Any
 
 import torch
+
+from igfd.models.engine.mapped_weights import cast_all_but_embeddings, discard, page_out, trim_heap
 
 Kernel = Callable[[torch.Tensor], torch.Tensor]  # It multiplies rows of values within ±127 by the weights.
 
@@ -69,7 +69,8 @@ def _scaled(rows: torch.Tensor, limit: int) -> tuple[torch.Tensor, torch.Tensor]
     """The rows, rotated and stretched to ±limit, and what to multiply each by to undo the stretch."""
     size = math.gcd(rows.shape[1], ROTATED_CHANNELS)
     rotated = (rows.reshape(-1, size) @ _hadamard(size, rows.dtype)).view(rows.shape).float()
-    scales = rotated.abs().amax(1, keepdim=True).clamp_(min=1e-20) / limit
+    largest = torch.maximum(rotated.amax(1, keepdim=True), -rotated.amin(1, keepdim=True))  # abs would copy them all
+    scales = largest.clamp_(min=1e-20) / limit
     return rotated.div_(scales), scales
 
 
@@ -105,36 +106,22 @@ def best_kernel() -> Callable[..., Kernel] | None:
 
 def to_int8(model: Any, dtype: torch.dtype) -> None:
     """Converts a model in place, a layer at a time. All but its linear layers then compute in `dtype`."""
-    kernel, embeddings = best_kernel(), model.get_input_embeddings()
+    kernel, table = best_kernel(), model.get_input_embeddings().weight
     assert kernel
-    table = embeddings.weight.detach()
 
     def convert(name: str) -> None:
         layer = model.get_submodule(name)
         model.set_submodule(name, Int8Linear(layer, kernel))
-        if layer.weight.data_ptr() != table.data_ptr():
-            _release(layer.weight)
+        (page_out if layer.weight.data_ptr() == table.data_ptr() else discard)(layer.weight)
 
     # A kernel packs a layer on one core. The last layer is the largest, so it goes first.
     names = [name for name, layer in model.named_modules() if type(layer) is torch.nn.Linear][::-1]
     with _quietly(), ThreadPoolExecutor(min(torch.get_num_threads(), MAX_THREADS)) as threads:
         list(threads.map(convert, names))
-    # The table of embeddings is only looked up, so it stays in the file's precision.
-    del embeddings.weight
-    for parameter in model.parameters():
-        parameter.data = parameter.data.to(dtype)
-    embeddings.register_buffer("weight", table)
-    embeddings.register_forward_hook(lambda _module, _inputs, output: output.to(dtype))
+    cast_all_but_embeddings(model, model.get_input_embeddings(), dtype)
+    trim_heap()
 
 
 def _quietly() -> Any:
     """torch warns that the quantized tensors which FBGEMM takes are deprecated, and no user can act on that."""
     return warnings.catch_warnings(action="ignore", category=UserWarning)
-
-
-def _release(weight: torch.Tensor) -> None:
-    """Gives back the pages of a tensor that is no longer used. A mapped file would keep them while any part lives."""
-    start = -(-weight.data_ptr() // mmap.PAGESIZE) * mmap.PAGESIZE
-    length = (weight.data_ptr() + weight.nbytes - start) // mmap.PAGESIZE * mmap.PAGESIZE
-    if length > 0 and hasattr(mmap, "MADV_DONTNEED"):
-        ctypes.CDLL(None).madvise(ctypes.c_void_p(start), ctypes.c_size_t(length), mmap.MADV_DONTNEED)
