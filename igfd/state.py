@@ -65,6 +65,7 @@ class Workings(TypedDict):
 
 
 class State(Input, Result, Workings):
+    overridden: dict[str, Any]  # the graph's own value of each setting that the call changed
     history: list[tuple[str, str]]  # each recent message's role and text, until the question is rewritten
     retrieval_ranks: list[int | None]  # each source's place in a retriever's results, if it has one
     plan: list[str]  # the question's steps, in which #1 is the first one's answer
@@ -85,6 +86,7 @@ def new_run(question: str, settings: Settings, sources: list[Document], sentence
         "retrieval_ranks": [rank if settings.ranked_documents else None for rank in range(len(sources))],
         "run_settings": settings.model_dump(),
         "sub_questions": [question],
+        "overridden": {},
         "hop_answers": {},
         "hop": 1,
         "selected": 0,

@@ -29,7 +29,8 @@ def cited_first(state: Mapping[str, Any]) -> tuple[list[ShownEvidence], list[Sho
         if at is None:  # A person added it while the run was paused.
             rows.append(ShownEvidence(number, item["text"], "", "added", item.get("gain", 0)))
             continue
-        title = sentences[at]["title"].removeprefix(str(item["metadata"].get("title"))).removeprefix(TITLE_SEPARATOR)
+        own_title = str(item["metadata"].get("title") or "")
+        title = sentences[at]["title"].removeprefix(own_title).removeprefix(TITLE_SEPARATOR)
         context = ": ".join(filter(None, (title, sentences[at]["lead"].removesuffix(":"), sentences[at]["header"])))
         rows.append(ShownEvidence(number, item["text"], context, place_of(item, state["sources"]), item["gain"]))
     cited = sorted(state.get("citations", ()))

@@ -15,6 +15,7 @@ from igfd.models import ollama
 from igfd.models.failures import is_cache_full, is_overflow, log_loss, rejected_field
 from igfd.models.reader import Prompt, Reader, Reply, Request, finish_reason, generate, has_field, reply_of, usage_of
 from igfd.models.request_fields import LIMIT_FIELDS, extra_body, least_thinking, takes_temperature, token_limit
+from igfd.models.secrets import without_addresses
 from igfd.models.transport import TIMEOUT_SECONDS, guarded
 from igfd.models.turns import Turns
 from igfd.records import StepUsage
@@ -133,7 +134,7 @@ class HostedReader(Reader):
         with self._turns.turn(), guarded(self.llm, timeout):
             [response] = generate(self.llm, [prompt], request.on_text, **fields)
             if not response:
-                raise ValueError(f"{self.identity} sent a reply with no choices.")
+                raise ValueError(f"{without_addresses(self.identity)} sent a reply with no choices.")
             self._is_ollama |= ollama.is_from_ollama(response[0])
             if self._is_ollama:
                 if not self._has_asked_window:

@@ -16,11 +16,11 @@ ARTICLE = re.compile(r"^(?:the|an?) (?=\w)")
 # A verdict is set off from its conditions, which tells "No, never" from "No more than 30 days".
 VERDICT = re.compile(
     r"\W*(?:(yes|ja|oui|sí|sì|sim|да|tak|evet|是的?|はい|نعم|हाँ)|(no|nein|non|não|nee|нет|nie|hayır|不是?|否|いいえ|لا|नहीं))"
-    r"(?:\W*$|[,;:!，、،]|\. | [-–—(]|(?= (?:but|if|unless|provided|except|only|with)\b))",
+    r"(?:\W*$|[,;:!，、،]|\. (?!\d)| [-–—(]|(?= (?:but|if|unless|provided|except|only|with)\b))",
     re.IGNORECASE,
 )
-NUMBER = re.compile(r"(?<![\w.])(-?)[$£€¥]?(\d+(?:\.\d+)?)(?![.:/-]?\d)(?: ?(thousand|million|billion|bn)\b)?")
-EXPONENTS = {"": 0, "thousand": 3, "million": 6, "billion": 9, "bn": 9}
+NUMBER = re.compile(r"(?<![\w.])(-?)[$£€¥]?(\d+(?:\.\d+)?)(?![.:/-]?\d)(?: ?(thousand|million|billion|bn|trillion)\b)?")
+EXPONENTS = {"": 0, "thousand": 3, "million": 6, "billion": 9, "bn": 9, "trillion": 12}
 NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
 TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 SPELLINGS = {
@@ -29,7 +29,9 @@ SPELLINGS = {
     **{"percent": "%", "dollars": "$", "usd": "$", "pounds": "£", "gbp": "£", "euros": "€", "eur": "€"},
 }
 FILLERS = frozenset({"a", "an", "the", "in", "on", "at", "of", "per", "about", "approximately", "around", "is", "it"})
-QUALIFIERS = frozenset({"not", "no", "over", "under", "than", "least", "most", "up", "before", "after", "except"})
+BOUNDS = frozenset({"not", "no", "over", "under", "than", "least", "most", "up", "before", "after", "except"})
+QUALIFIERS = BOUNDS | {"busines", "working"}  # A word beside a number has lost its last "s".
+VERSION = re.compile(r"(?:\b[A-Z][a-z]\w+|\bversion|\bsection|§) ?(\d+(?:\.\d+)+)")
 
 
 def vote_key(answer: str) -> str:
@@ -56,6 +58,8 @@ def means_the_same(one: str | None, other: str | None) -> bool:
         return one is other
     if verdict_of(one) is not None or verdict_of(other) is not None:
         return verdict_of(one) == verdict_of(other)
+    if (versions := VERSION.findall(one)) and VERSION.findall(other) not in ([], versions):  # Python 3.1 is not 3.10.
+        return False
     (numbers, words), (other_numbers, other_words) = _parts(one), _parts(other)
     if len(numbers) != len(other_numbers) or not all(map(_agree, numbers, other_numbers)):
         return False

@@ -13,7 +13,9 @@ from igfd.models.reader import Prompt, Reader, Request
 from igfd.nodes.ballots import count_votes, verdict_of, vote_key
 from igfd.nodes.chains import Draws, ask
 from igfd.prompts.answers import admits_silence, reasoning_of
+from igfd.prompts.calculation import calculates_from
 from igfd.prompts.grounding import SOURCE_VERDICT, grounding_prompt, verdict_in
+from igfd.prompts.plain_text import visible_reply
 from igfd.prompts.reading import Reading
 from igfd.ranking.index import LexicalIndex
 from igfd.records import Chain, StepUsage, total_usage
@@ -27,10 +29,10 @@ SMALL_READER_LINES = 5  # of the material, those nearest to the chain
 
 def grounded(draws: Draws, reading: Reading, reader: Reader, seed: int | None) -> tuple[Draws, StepUsage]:
     """An answer that the material does not support becomes a vote for "not in the documents"."""
-    draws = Draws(*([_unless_guessed(chain) for chain in some] for some in draws))
-    chains, ballots = draws.chains, draws.ballots
-    question, lines = reading["question"], "\n".join(reading["main"] + reading["supplementary"]).splitlines()
-    known, asked = stems(" ".join(lines)), names(OPENING_WORD.sub(" ", question))
+    question, text = reading["question"], "\n".join(reading["main"] + reading["supplementary"])
+    draws = Draws(*([_unless_guessed(chain, text) for chain in some] for some in draws))
+    chains, ballots, lines = draws.chains, draws.ballots, text.splitlines()
+    known, asked = stems(text), names(OPENING_WORD.sub(" ", question))
     is_off_topic = len(asked - known) > max(len(asked) / 2, 1)  # one stray capital is too common to count
 
     def is_in_doubt(answer: str) -> bool:
@@ -40,7 +42,8 @@ def grounded(draws: Draws, reading: Reading, reader: Reader, seed: int | None) -
     doubted = {
         vote_key(answer): (answer, chain["text"])
         for chain in draws.valid
-        if (answer := chain["answer"]) and not chain.get("is_calculated") and is_in_doubt(answer)
+        if (answer := chain["answer"]) and is_in_doubt(answer)
+        if not (chain.get("is_calculated") and calculates_from(f"{question}\n{text}", visible_reply(chain["text"])))
     }
     votes = count_votes([ballot for ballot in ballots if ballot is None or vote_key(ballot) not in doubted])
     if not doubted or (votes and 2 * votes[0]["count"] > len(ballots)):  # No verdict could change the winner.
@@ -64,8 +67,8 @@ def grounded(draws: Draws, reading: Reading, reader: Reader, seed: int | None) -
     return Draws(list(map(kept, chains)), [kept(chain) for chain in draws.valid if verdict(chain) is not None]), usage
 
 
-def _unless_guessed(chain: Chain) -> Chain:
-    is_guess = verdict_of(chain["answer"] or "") is not None and admits_silence(reasoning_of(chain["text"]))
+def _unless_guessed(chain: Chain, material: str) -> Chain:
+    is_guess = verdict_of(chain["answer"] or "") is not None and admits_silence(reasoning_of(chain["text"]), material)
     return Chain(text=chain["text"], answer=None) if is_guess else chain
 
 

@@ -3,6 +3,7 @@
 import math
 
 from igfd.settings import Settings
+from igfd.state import State, settings_of
 
 LIMITS = {"samples": 16, "resamples": 16, "clusters": 8, "entities": 5, "replacements": 3, "max_tokens": 8192}
 MAX_SCORED_SENTENCES = 300
@@ -10,8 +11,11 @@ MAX_DECOMPOSED_SENTENCES = 32  # Each is a request to the reader.
 MAX_CONTEXT_TOKENS = 32_000
 
 
-def check_limits(asked: Settings, own: Settings, sentences: int, characters: int) -> None:
+def check_limits(state: State) -> None:
     """A call may always have what the graph's own settings give it."""
+    asked = settings_of(state)
+    own = asked.changed(state.get("overridden", {}))
+    sentences, characters = len(state["sentences"]), sum(len(each.page_content) for each in state["sources"])
 
     def work(settings: Settings) -> dict[str, float]:
         scored, context = min(settings.shortlist or math.inf, sentences), settings.context_tokens

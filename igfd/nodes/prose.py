@@ -1,6 +1,6 @@
 """Has the reader write prose, cites each claim, and drops those that the material does not support."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import takewhile
 from uuid import uuid4
 
@@ -11,7 +11,7 @@ from langgraph.types import Overwrite
 from igfd.models.reader import Request
 from igfd.nodes.citing import Citer
 from igfd.nodes.grounding import verdicts_on
-from igfd.prompts.answers import LOOP, says_not_found
+from igfd.prompts.answers import LOOP, admits_silence, says_not_found
 from igfd.prompts.grounding import CLAIM_VERDICT, claim_prompt
 from igfd.prompts.long_answers import Statement, long_prompt, statements
 from igfd.prompts.plain_text import visible_reply
@@ -20,7 +20,7 @@ from igfd.roles import Models
 from igfd.state import State, Update, settings_of, spent
 
 PROSE_TOKENS = 768
-MAX_CHECKED_CLAIMS = 16  # The reader is asked about so many, and any further doubtful one is dropped.
+MAX_CHECKED_CLAIMS = 64  # The reader is asked about so many, and any further doubtful one is dropped.
 LOOKAHEAD_CHARACTERS = 12  # of the next statement, before the end of one is sure
 
 Grounds = Mapping[str, Sequence[int]]  # for each supported claim, the citer's places
@@ -35,18 +35,18 @@ def write_prose(state: State, models: Models) -> Update:
         written = list(statements(visible_reply(text)))
         whole = written[: -1 if written and len(written[-1].claim) >= LOOKAHEAD_CHARACTERS else -2]
         sure = list(takewhile(lambda each: each.introduces or citer.match(each.claim).is_verbatim, whole))
-        show(_cited(sure, {claim: citer.places_of(claim) for claim in _claims(sure)}, citer)[0])
+        show(_cited(sure, {claim: citer.places_of(claim) for claim in _claims(sure, citer)}, citer)[0])
 
     request = Request(
         max_tokens=settings.max_tokens, seed=settings.seed, until=LOOP, enough_tokens=PROSE_TOKENS, on_text=show_settled
     )
     [[reply]], usage = models.reader.ask([long_prompt(state["reading"])], request)
     written = list(statements(visible_reply(reply.text))) if reply.is_finished else []
-    if written and not _claims(written) and not says_not_found(written[0].claim):  # a bare "Yes."
+    if written and not _claims(written, citer) and written[0].introduces:  # a bare "Yes."
         grounds, checks, is_judged = _grounds([f"{state['asked']} {written[0].claim}"], state, models, citer)
         grounds = dict(zip([written[0].claim], grounds.values(), strict=False))
     else:
-        grounds, checks, is_judged = _grounds(_claims(written), state, models, citer)
+        grounds, checks, is_judged = _grounds(_claims(written, citer), state, models, citer)
     answer, places = _cited(written, grounds, citer)
     show(answer)
     return (
@@ -60,8 +60,14 @@ def write_prose(state: State, models: Models) -> Update:
     )
 
 
-def _claims(written: Sequence[Statement]) -> list[str]:
-    return list(dict.fromkeys(each.claim for each in written if not (each.introduces or says_not_found(each.claim))))
+def _claims(written: Sequence[Statement], citer: Citer) -> list[str]:
+    return list(dict.fromkeys(each.claim for each in written if not (each.introduces or _refuses(each, citer))))
+
+
+def _refuses(statement: Statement, citer: Citer) -> bool:
+    """Whether it only says what the material lacks. A list's item "Unknown" does not."""
+    claim, is_item = statement.claim, bool(statement.lead.strip())
+    return (says_not_found(claim) and not is_item) or admits_silence(claim, " ".join(citer.texts))
 
 
 def _grounds(claims: Sequence[str], state: State, models: Models, citer: Citer) -> tuple[Grounds, StepUsage, bool]:
@@ -77,23 +83,35 @@ def _grounds(claims: Sequence[str], state: State, models: Models, citer: Citer) 
 
 
 def _cited(written: Sequence[Statement], grounds: Grounds, citer: Citer) -> tuple[str, list[int]]:
-    """Each supported claim once, with its marks and with what introduces it, and the places that are cited."""
+    """The supported claims, with their marks and with what introduces them, and the places that are cited."""
     numbers = citer.numbered(place for each in written for place in grounds.get(each.claim, ()))
-    text, left = "", dict(grounds)
+    text = ""
     waiting: list[Statement] = []
     lost_line = ""  # A dropped claim hands the start of its line to the next one on it.
-    for before, each in zip([None, *written], written, strict=False):
-        if each.claim in left:
+    for before, each, is_repeat in zip([None, *written], written, _repeats(written), strict=False):
+        if each.claim in grounds and not is_repeat:
             each = each._replace(lead=lost_line) if lost_line and "\n" not in each.lead else each
             text += "".join(opening.citing([]) for opening in waiting)
-            text += each.citing([numbers[place] for place in left.pop(each.claim)])
+            text += each.citing([numbers[place] for place in grounds[each.claim]])
             waiting, lost_line = [], ""
         elif each.introduces:
             waiting = [*waiting, each] if before and before.introduces else [each]
-        elif "\n" in each.lead or before is None:
-            lost_line = each.lead
-            waiting = waiting if each.lead.strip() else []  # Only a list's lead-in outlives what followed it.
+        else:
+            lost_line = each.lead if "\n" in each.lead or before is None else lost_line
+            # Only a list's lead-in outlives what followed it. A "Yes." falls with its reason.
+            waiting = [opening for opening in waiting if each.lead.strip() and not opening.is_verdict]
     return text.strip(), list(numbers)
+
+
+def _repeats(written: Sequence[Statement]) -> Iterator[bool]:
+    """The same words under another lead-in, or in another step or item, are another fact."""
+    seen, lead_in, line, last = set(), "", Statement("", ""), ""
+    for each in written:
+        lead_in = each.claim if each.introduces else lead_in
+        line = each if each.lead.strip() else line
+        yield (key := (lead_in, line, each.claim)) in seen or each.claim == last
+        seen.add(key)
+        last = each.claim
 
 
 def _message_stream() -> Callable[[str], None]:

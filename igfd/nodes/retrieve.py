@@ -8,6 +8,7 @@ from langchain_core.documents import Document
 from igfd.documents.sentences import appended
 from igfd.nodes.caller import batch_as_called
 from igfd.nodes.inputs import checked_documents
+from igfd.nodes.limits import check_limits
 from igfd.records import Usage
 from igfd.roles import Models
 from igfd.state import State, Update, settings_of
@@ -36,6 +37,7 @@ def _retrieved(state: State, models: Models, questions: list[str], usage: Usage)
         ranks += new
         seen.update(map(identity, found))
     sentences = appended(state["sentences"], sources + found, len(sources), shown_fields)
+    check_limits({**state, "sources": sources + found, "sentences": sentences})
     return {
         "sources": sources + found,
         "sentences": sentences,

@@ -9,6 +9,7 @@ from igfd.nodes.causal_prompt import reading_within
 from igfd.nodes.chains import calculated, draw_chains
 from igfd.nodes.grounding import grounded
 from igfd.nodes.prose import write_prose
+from igfd.nodes.vote import may_turn_to_prose
 from igfd.prompts.answers import CLOSING_ANSWER
 from igfd.prompts.reading import reading_prompt
 from igfd.records import locate, total_usage
@@ -18,8 +19,7 @@ from igfd.state import State, Update, add_usage, checks_answers, settings_of, sp
 
 def sample(state: State, models: Models) -> Update:
     settings = settings_of(state)
-    # A question whose chains disagree seldom has a phrase for its answer.
-    if state["drawn"] >= settings.samples and settings.answer_style == "auto" and state["form"] == "phrase":
+    if state["drawn"] >= settings.samples and may_turn_to_prose(state) and state["form"] == "phrase":
         return {"form": "prose"} | _sample_within({**state, "form": "prose"}, models, settings.context_tokens)
     try:
         return write_prose(state, models) if state["reading"]["layout"] == "long" else _draw(state, models)

@@ -41,7 +41,13 @@ def is_split(state: State, votes: Sequence[Vote]) -> bool:
     first, second, total = votes[0]["count"], votes[1]["count"], sum(vote["count"] for vote in votes)
     if votes[0]["answer"] is None and first > second:
         return False
-    return first == second or (2 if settings_of(state).answer_style == "auto" else 3) * first <= total
+    return first == second or (2 if may_turn_to_prose(state) else 3) * first <= total
+
+
+def may_turn_to_prose(state: State) -> bool:
+    """A question whose chains disagree seldom has a phrase for its answer, unless they are calculating."""
+    is_calculation = any(chain.get("is_calculated") for chain in state["chains"])
+    return settings_of(state).answer_style == "auto" and not is_calculation
 
 
 def outcome(votes: list[Vote]) -> Update:

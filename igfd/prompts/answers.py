@@ -12,13 +12,15 @@ from igfd.prompts.few_shot import few_shot
 from igfd.prompts.plain_text import THINKING_CLOSES, THINKING_OPENS, quoted, visible_reply
 from igfd.prompts.reading import task
 
+ANSWER_LINE = r"Answer: *(?![-*•] |1[.)] )\S.*(?<!:)\n"  # A list would go on.
 # A finished answer line, outside any thinking.
-COMPLETE = rf"\A(?:(?!\s*(?:{THINKING_OPENS}))|[\s\S]*?(?:{THINKING_CLOSES}))(?:.*\n)*?Answer: *\S.*\n"
+COMPLETE = rf"\A(?:(?!\s*(?:{THINKING_OPENS}))|[\s\S]*?(?:{THINKING_CLOSES}))(?:.*\n)*?{ANSWER_LINE}"
 # What two chains must share to be sure of casting one vote: the last line's yes or no, or else all of it.
 CLOSING_ANSWER = r"(?im)^Answer: *(?:(?:yes|no)(?=,|\.?$)|.*[^.\s])(?=.*\s*\Z)"
-# A sentence that is written for the third time, or a few words for the eighth time in a row.
+# A sentence that comes round for the third time with nothing new between, or a few words for the eighth time in a row.
 LOOP = (
-    r"(?:^|[.\n。] ?)(?P<sentence>[^.\n。]{30,})[.\n。](?:[\s\S]{0,600}?(?P=sentence)[.\n。]){2}"
+    r"(?:^|[.\n。] ?)(?P<sentence>[^.\n。]{30,})[.\n。](?P<between>[\s\S]{0,600}?)(?P=sentence)[.\n。]"
+    r"(?:(?P=between)|[\W\d]{0,8})(?P=sentence)[.\n。]"
     r"|\b(?P<words>[^\W\d].{2,40}?)(?P=words){7}"
 )
 QUOTATION = re.compile(r'```[\s\S]*?```|^ *>.*|"[^"]{1,600}"|“[^“”]{1,600}”', re.MULTILINE)
@@ -39,7 +41,9 @@ FULL_STOP = re.compile(r"(?<!\.\w)(?<!\bInc)(?<!\bLtd)(?<!\b[JS]r)(?<!\.)[.。]$
 SOURCE = (
     r"(?:(?:main|supplementary|given|provided) )?(?:materials?|documents?|text|context|evidence|reasoning|passages?)"
 )
-THERE = rf"(?:$|\W{{2}}|[ _](?:in|from)[ _](?:the[ _])?{SOURCE})"
+ANY_SOURCE = rf"(?:{SOURCE}|contract|agreement|lease|report|filing|manual|policy|paper|article|table|excerpt|file)"
+THERE = rf"(?:$|\W{{2}}|[ _](?:in|from)[ _](?:(?:the|this)[ _])?{ANY_SOURCE})"
+DOES_NOT = r"do(?:es)?(?: not|n't)"
 NOT_FOUND = re.compile(
     r"(?:(?:the answer|it|this|that) (?:is|was) )?(?:"
     rf"not[ _](?:\w+ly )?(?:found|given|stated|specified|mentioned|provided|available|known){THERE}"
@@ -51,12 +55,14 @@ NOT_FOUND = re.compile(
     r"|(?:nicht gefunden|no encontrad[oa]|no se encontró|non trouvée?|не найден[оа]?|未找到|見つかりません)$"
     rf"|(?:there is )?(?:insufficient|not enough|no) information(?: (?:is )?(?:provided|given|available))?{THERE}"
     r"|(?:(?:the answer|it) )?(?:cannot|can't) be (?:determined|answered|found)"
-    rf"|the {SOURCE} (?:does|do) not\b)",
+    rf"|(?:there is )?no mention of |the {ANY_SOURCE} (?:is silent|{DOES_NOT} (?:say|mention|specify|state|address))"
+    rf"|the {SOURCE} {DOES_NOT}\b)",
     re.IGNORECASE,
 )
 SILENCE = re.compile(
-    r"(?:\bnot?|n't) (?:explicit\w*|specifically|directly|direct|specific|mention\w*)\b"
-    r"|\b(?:material|agreement|contract|document|text) (?:does not|doesn't) (?:specify|address|say|state|provide)\b"
+    r"(?<!shall )(?<!must )(?<!may )(?<!will )"
+    r"(?:\bnot?|n't) (?:explicit\w*|specifically|directly|direct|specific|mention\w*)\b(?! or )(?: \w+)?"
+    rf"|\b{ANY_SOURCE} {DOES_NOT} (?:specify|address|say|state|provide (?:any )?(?:information|details))\b"
 )
 APOLOGY = re.compile(r"I(?:'m| am| can| do|’m)|Sorry\b")
 MAX_BARE_WORDS = 8
@@ -94,9 +100,10 @@ def says_not_found(answer: str) -> bool:
     return bool(NOT_FOUND.match(text)) and (text.lower().startswith("not found") or not re.search(r", but \w", text))
 
 
-def admits_silence(chain: str) -> bool:
+def admits_silence(chain: str, material: str) -> bool:
     """Whether a chain says that the material does not speak of the matter, after which its yes or no is a guess."""
-    return bool(SILENCE.search(chain))
+    # A contract's own "rights not explicitly granted" is no such admission.
+    return any(match[0].casefold() not in material.casefold() for match in SILENCE.finditer(chain))
 
 
 def reasoning_of(reply: str) -> str:
@@ -132,10 +139,11 @@ def parse_follow_up(reply: str, is_finished: bool) -> str | None:
 
 
 def _cleaned(text: str) -> str | None:
-    """The first line, or the list that begins on the next, less the markup, citations and full stop around it."""
+    """The first line, or the list that begins there or below it, less the markup, citations and full stop."""
     lines = text.strip().splitlines() or [""]
-    items = [item[1] for item in takewhile(bool, map(LIST_ITEM.match, lines)) if item]
-    is_list = items and not text.partition("\n")[0].strip()
+    has_lead_in = lines[0].rstrip().endswith(":")
+    items = [item[1] for item in takewhile(bool, map(LIST_ITEM.match, lines[has_lead_in:])) if item]
+    is_list = len(items) > 1 or (items and (has_lead_in or not text.partition("\n")[0].strip()))
     answer, before = one_line(", ".join(items) if is_list else lines[0]), None
     if len(answer) > MAX_ANSWER_CHARACTERS:
         return None

@@ -11,19 +11,22 @@ from igfd.prompts.plain_text import quoted, visible_reply
 Form = Literal["phrase", "prose", "overview", "small_talk"]
 
 OPENING = r"(?:^|[.?!,] )(?:(?:and|so|please|briefly|(?:can|could) you) )*"
-WHOLE = r"(?:it|this|these|(?:this|these|the|my) (?:whole )?(?:doc|file|paper|report|meeting|contract|article|book)\w*)"
+DOCUMENT = r"(?:this|these|the|my) (?:whole )?(?:doc|document|file|paper|report|meeting|contract|article|book)s?"
+WHOLE = rf"(?:it|this|these|{DOCUMENT})"
+GREETING = r"(?:thanks|thank you|cheers|hello|hi|ok|okay|great|good|bye|goodbye|a lot|very much|how are you)"
 PATTERNS: dict[Form, str] = {
-    "small_talk": r"^(?:(?:thanks|thank you|cheers|hello|hi|ok|okay|great|good|bye|goodbye|a lot|very much)\W*)+$",
-    "overview": rf"^(?:please )?(?:summari[sz]e(?: {WHOLE})?|what(?:'s| is| are) {WHOLE} about)\W*$",
+    "small_talk": rf"^(?:{GREETING}\W*)+$",
+    "overview": rf"^(?:please )?(?:summari[sz]e(?: {WHOLE})?|what(?:'s| is| are) {WHOLE} about"
+    rf"|(?:explain|describe|tell me about) {DOCUMENT})\W*$",
     "prose": OPENING + r"(?:explain|describe|compare|discuss|tell me about|why"
     r"|(?:list|outline|contrast) (?:the|all|each|every|any|some|its|their|our|my)"
     r"|how (?:to|(?:do|can|should) (?:i|we|you|one))|how (?:does|do) .{1,80} (?:work|differ|compare)"
     r"|what(?:'s| is| are) (?:all|the (?:(?:main|key|major) )?"
-    r"(?:differences?|steps|ways|pros|advantages|risks|reasons)))\b",
+    r"(?:differences?(?!.*\d)|steps|ways|pros|advantages|risks|reasons)))\b",
     "phrase": r"^(?:(?:in|on|at|by|to|for|from) )?(?:who|whom|whose|when|where|which"
     r"|how (?:many|much|long|old|often|far)"
     r"|what (?:year|date|time|percent\w*))\b"
-    r"|^(?:is|are|were|do|does|did|has|have|may|must|(?:can|will) (?:i|we|the))\s",
+    r"|^(?:is|are|were|do(?! an? )|does|did|has|have|may|must|(?:can|will) (?:i|we|the))\s",
 }
 MAX_SMALL_TALK_CHARACTERS = 40
 
@@ -58,7 +61,8 @@ def parse_form(reply: str, question: str) -> Form:
     word = re.match(r"\W*(\w*)", visible_reply(reply).lower())
     form = VERDICTS.get(word[1] if word else "", "phrase")
     # A real question that was taken for small talk would get no answer at all.
-    may_ask = len(question) > MAX_SMALL_TALK_CHARACTERS or re.search("[?？؟]", question)
+    is_long = len(question) > MAX_SMALL_TALK_CHARACTERS and not re.match(rf"(?i){GREETING}\b", question)
+    may_ask = is_long or re.search("[?？؟]", question)
     return "phrase" if form == "small_talk" and may_ask else form
 
 

@@ -15,8 +15,9 @@ RULES = (
     "stays as it is. Reply with the question only."
 )
 REFERENCE = re.compile(
-    r"(?i)^(?:and|what about|how about)\b|\b(?:it|its|he|she|they|them|(?:that|this|those)(?=\W*$))\b"
+    r"(?i)^(?:and|what about|how about)\b|\b(?:(?-i:[Ii]t)|its|he|she|they|them|(?:that|this|those)(?=\W*$))\b"
 )
+DUMMY_SUBJECT = re.compile(r"(?i)\bit (?:take|cost|possible|true|safe|legal|necessary|ok|okay) (?:to|that|for)\b")
 MILL = [("human", "Who built Orm Mill?"), ("ai", "Ola Berg")]
 PUMP = [("human", "How long is the warranty on the K40 pump?"), ("ai", "It is two years.")]
 SETTING = [("human", "How long until the router sleeps?"), ("ai", "The auto_sleep timer is 10 minutes.")]
@@ -31,7 +32,7 @@ EXAMPLES = [
 
 
 def refers_back(question: str) -> bool:
-    return bool(REFERENCE.search(question))
+    return bool(REFERENCE.search(DUMMY_SUBJECT.sub("", question)))
 
 
 def rewrite_prompt(question: str, history: Sequence[tuple[str, str]]) -> list[BaseMessage]:

@@ -39,13 +39,14 @@ def shortlist(
     follows_names: bool = True,
     wanted: int = 0,
 ) -> dict[int, Relevance]:
-    """The sentences to score, in order, each with the relevance of its passage. They are at least `wanted`."""
+    """The sentences to score, in order, each with its passage's relevance. They are from `wanted` to `limit`."""
 
     def first(passages: list[int], count: int) -> list[int]:
         """So many, and more where they are too short to choose from."""
         totals = np.cumsum([len(corpus.passages[passage]) for passage in passages])
-        return passages[: max(count, int(np.searchsorted(totals, max(wanted, MIN_SENTENCES))) + 1)]
+        return passages[: max(count, int(np.searchsorted(totals, least)) + 1)]
 
+    least = max(min(wanted, limit or wanted), MIN_SENTENCES)
     is_short = limit is None or len(corpus.originals) <= limit
     found = _search(question, corpus, judges.embedder, retrieval_ranks)
     # Fusion prefers what every search finds, and would lose a paraphrase among passages that echo the question.

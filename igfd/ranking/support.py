@@ -37,19 +37,27 @@ class Support:
 
     def of(self, claim: str) -> Match:
         """Picks in turn the sentence that holds most of what is left of the claim."""
-        left, places = content_terms(claim), list[int]()
+        left, places, related = content_terms(claim), list[int](), content_terms(claim)
+        # The first word has a capital without being a name.
+        named = set(terms(" ".join(name_words(re.sub(r"^\W*[A-Z][a-z]+\b", "", claim)))))
         total = self._weight(left)
+
+        def worth(place: int) -> tuple[float, float]:
+            """One common word is a coincidence. Of two equal sentences, the one that links to those picked is meant."""
+            added = left & self.terms[place]
+            counts = not places or len(added) > 1 or bool(added & named)
+            return self._weight(added) * counts, self._weight(related & self.terms[place])
+
         while left and self.texts and len(places) < MAX_SENTENCES:
-            best = max(range(len(self.texts)), key=lambda place: self._weight(left & self.terms[place]))
-            if self._weight(left & self.terms[best]) <= MIN_ADDED_SHARE * total * bool(places):
+            best = max(range(len(self.texts)), key=worth)
+            if worth(best)[0] <= MIN_ADDED_SHARE * total * bool(places):
                 break
             places.append(best)
             left -= self.terms[best]
+            related |= self.terms[best] - STOP_TERMS
         if not places:
             return Match([], 0, False)
         share = 1 - self._weight(left) / total
-        # The first word has a capital without being a name.
-        named = set(terms(" ".join(name_words(re.sub(r"^\W*[A-Z][a-z]+\b", "", claim)))))
         is_alike = bool(NEGATION.search(claim)) == bool(NEGATION.search(self.texts[places[0]]))
         return Match(places, share, share >= VERBATIM_SHARE and len(places) <= 2 and is_alike and not named & left)
 

@@ -3,6 +3,7 @@ import random
 import numpy as np
 import pytest
 from langchain_core.documents import Document
+from langchain_core.runnables import RunnableLambda
 from langgraph.checkpoint.sqlite import SqliteSaver
 from parts import WordScorer, saying
 
@@ -53,3 +54,14 @@ def test_a_checkpoint_holds_large_documents_and_numpy_metadata(tmp_path):
         [source] = graph.invoke(None, THREAD)["sources"]
     assert (source.page_content, source.metadata) == (text, {"vector": [1, 1], "scores": {"best": 0.5}})
     assert (tmp_path / "runs.sqlite").stat().st_size < 15 * len(text)
+
+
+def test_the_limits_hold_for_what_a_retriever_adds():
+    retriever = RunnableLambda(lambda _: [Document(f"Crate {n} is red.") for n in range(50)])
+    with pytest.raises(ValueError, match="decompose_sentences"):
+        graph_with(retriever=retriever).invoke({"question": "Who?", "settings": {"decompose_sentences": True}})
+
+
+def test_asking_for_much_evidence_scores_no_more_than_the_shortlist_allows():
+    inputs = {"question": "Who?", "documents": [f"Crate {n} is red." for n in range(1000)]}
+    assert graph_with().invoke(inputs | {"settings": {"evidence_count": 900}})["usage"]["steps"]["score"]["pairs"] < 300

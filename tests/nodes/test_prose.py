@@ -1,7 +1,10 @@
+import re
+
 import pytest
 from parts import ScriptedModel, WordScorer, cut_off
 
 from igfd import create_graph
+from igfd.prompts.answers import LOOP
 
 FLOOD, SOUP = "The mill closed after a flood in 1902.", "Soup is served at noon."
 
@@ -65,11 +68,39 @@ def test_a_loop_is_said_once():
     assert ask(f"{FLOOD} " * 9)[0]["answer"] == "The mill closed after a flood in 1902 [1]."
 
 
-@pytest.mark.parametrize(("reply", "status"), [("Not found.", "not_found"), (cut_off("A flood"), "no_valid_chain")])
+@pytest.mark.parametrize(
+    ("reply", "status"),
+    [
+        ("Not found.", "not_found"),
+        ("Why the mill closed is not explicitly stated in the material.", "not_found"),
+        (cut_off("A flood"), "no_valid_chain"),
+    ],
+)
 def test_statuses(reply, status):
-    result, _ = ask(reply)
+    result, _ = ask(reply, verdict="true")
     assert (result["status"], result["citations"]) == (status, [])
 
 
 def test_the_style_can_be_forced():
     assert ask("Answer: a flood", answer_style="short")[0]["votes"] == [{"answer": "a flood", "count": 3}]
+
+
+@pytest.mark.parametrize(
+    "opening", ["Yes. The owner was bankrupt. ", "The owner was bankrupt and fled abroad with the cash, as follows:\n"]
+)
+def test_nothing_unchecked_is_left_of_a_refused_claim(opening):
+    assert ask(opening + FLOOD)[0]["answer"] == "The mill closed after a flood in 1902 [1]."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Acme:\nStatus: paid.\nBirch:\nStatus: open.\nCole:\nStatus: paid.",
+        "1. Press the button.\n2. Wait a minute.\n3. Press the button.",
+        "- Flood\n- Unknown\n- Fire",
+        "\n".join(f"- Invoice {name}. It was paid in full by bank transfer." for name in ("Acme", "Birch", "Cole")),
+    ],
+)
+def test_a_list_keeps_every_item(text):
+    assert not re.search(LOOP, text)
+    assert re.sub(r" (\[\d+\])+", "", ask(text, "true", [text])[0]["answer"]) == text

@@ -1,16 +1,19 @@
-import pytest
-from parts import ScriptedModel, WordScorer, saying
+import re
 
-from igfd import create_graph
+import pytest
+from parts import EXAMPLE, EXAMPLE_QUESTION, ScriptedModel, WordScorer, saying
+
+from igfd import create_graph, read_documents
 from igfd.nodes.ballots import count_votes, means_the_same
+from igfd.prompts.answers import COMPLETE
 
 RENT = "The rent rose from 1,250 to 1,428 in May."
 DOCUMENTS = ["Soup is hot.", RENT, "The keys are with ann, bob, cy, di and ed."]
 
 
-def ask(llm, question="Who has the keys?", **settings):
+def ask(llm, question="Who has the keys?", documents=DOCUMENTS, **settings):
     graph = create_graph(llm, WordScorer(), embeddings=False, reranker=False, stop_when_settled=False, **settings)
-    return graph.invoke({"question": question, "documents": DOCUMENTS})
+    return graph.invoke({"question": question, "documents": documents})
 
 
 @pytest.mark.parametrize(
@@ -25,6 +28,10 @@ def ask(llm, question="Who has the keys?", **settings):
         ("30", "over 30", False),
         ("Section 2.1", "Section 2.12", False),
         ("-4%", "4%", False),
+        ("No. 5", "No. 7", False),
+        ("Python 3.1", "Python 3.10", False),
+        ("30 days", "30 business days", False),
+        ("5", "5 trillion", False),
     ],
 )
 def test_which_answers_are_one_vote(one, other, is_same):
@@ -72,3 +79,48 @@ def test_a_guess_after_finding_nothing_is_a_vote_for_not_found(reply):
 def test_a_tie_with_not_found_is_refused_at_once():
     llm = saying(*(f"Answer: {answer}" for answer in ("yes", "not found", "yes", "no", "not found")))
     assert (ask(llm, "Are pets allowed?")["status"], len(llm.prompts)) == ("not_found", 5)
+
+
+@pytest.mark.parametrize(
+    "clause", ["Tenants shall not directly or indirectly keep pets.", "Rights not explicitly granted exclude pets."]
+)
+def test_a_contract_s_own_no_is_not_taken_for_silence(clause):
+    assert ask(saying(f"{clause}\nAnswer: no"), "Are pets allowed?", [clause])["answer"] == "no"
+
+
+@pytest.mark.parametrize(
+    "answer", ["not found in the contract", "the material doesn't say", "There is no mention of pets"]
+)
+def test_a_refusal_in_other_words_is_no_answer(answer):
+    assert ask(saying(f"Answer: {answer}"), "Are pets allowed?")["status"] == "not_found"
+
+
+@pytest.mark.parametrize("opening", ["- ann", "They are:\n- ann", "\n- ann"])
+def test_a_list_after_the_marker_keeps_all_its_items(opening):
+    reply = f"Answer: {opening}\n- bob\n- cy"
+    assert not re.search(COMPLETE, reply)
+    assert ask(saying(reply))["answer"] == "ann, bob, cy"
+
+
+def test_a_sum_of_invented_figures_is_checked():
+    llm = ScriptedModel(script=lambda task: "memory" if "Their answer" in task else "730 + 45 = 775\nAnswer: 775")
+    assert ask(llm, "How much is the deposit?")["status"] == "not_found"
+
+
+@pytest.mark.parametrize(
+    "chain",
+    [
+        "The ferry Marigold was built by Tarvel & Daughters. The shipyard was founded in 1931 in Ellsworth Quay.",
+        "The shipyard that built the ferry Marigold was founded in Ellsworth Quay.",
+    ],
+)
+def test_a_sentence_that_only_shares_a_word_with_the_chain_is_not_cited(chain):
+    result = ask(saying(f"{chain}\nAnswer: Ellsworth Quay"), EXAMPLE_QUESTION, read_documents(EXAMPLE))
+    cited = sorted(result["evidence"][index]["text"][:22] for index in result["citations"])
+    assert cited == ["She was built by Tarve", "The yard was founded i"]
+
+
+def test_a_calculation_is_settled_by_the_chains_that_agree_and_never_left_to_prose():
+    sums = ("1428 + 1250 = 2678", "1428 - 1250 = 178", "1250 / 2 = 625", "1428 - 1250 = 188", "1428 / 2 = 714")
+    result = ask(saying(*(f"{each}\nAnswer: {each.split()[-1]}" for each in sums)), "How much did the rent rise?")
+    assert (result["answer"], len(result["chains"])) == ("178", 5)

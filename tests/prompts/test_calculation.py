@@ -20,6 +20,10 @@ from igfd.prompts.calculation import recalculated
             "14 + 16 = 31 million; 31 / 2 = 15.5 million",
             "15 million",
         ),
+        ("50 / 5% = 1,100", "$1,100", "$1,000"),
+        ("2 x $1,000 + $150 = $2,250", "$2,250", "$2,150"),
+        ("4532 / 78 = 581", "581", "58.1"),
+        ("2020 - 1990 = 31", "31 years", "30 years"),
         ("The fee is 85.", "85", None),
         ("4 / 0 = 4", "4", None),
         ("9 ** 9 ** 9 = 1", "1", None),
@@ -36,3 +40,27 @@ def test_a_slip_in_any_ratio_is_mended(seed):
     slip = round(100 * part / whole * chance.uniform(0.8, 1.2), 1)
     answer = recalculated(f"{slip}%", f"{part:,} / {whole:,} * 100 = {slip}")
     assert float(answer.removesuffix("%")) == pytest.approx(100 * part / whole, abs=0.006)
+
+
+@pytest.mark.parametrize(
+    "equation",
+    [
+        "1,000 * (1 + 10%) = 1,100",
+        "1,000 + 10% = 1,100",
+        "5% * 200 = 10",
+        "50 / 200 * 100% = 25%",
+        "7.5% - 5% = 2.5%",
+        "1,200,000 + 800,000 = $2 million",
+        "Revenue growth 2020-2021 = $350 million",
+        "2019 / 2018 = 1.12",
+        "1.500 + 500 = 2.000",
+        "500 + (150) = 350",
+        "March 6 + 30 = 5 April",
+        "3 months at 100 + 50 = 350",
+        "2.5 + 0.625 = 3.125%",
+        "25 / 2 = $12.50",
+    ],
+)
+def test_a_right_answer_is_never_changed(equation):
+    answer = equation.partition("= ")[2]
+    assert recalculated(answer, equation) in (answer, None)

@@ -2,6 +2,7 @@ import pytest
 
 from igfd.prompts.forms import evident_form, parse_form
 from igfd.prompts.long_answers import statements
+from igfd.prompts.rewriting import refers_back
 
 
 @pytest.mark.parametrize(
@@ -14,7 +15,11 @@ from igfd.prompts.long_answers import statements
         ("How does the valve work?", "prose"),
         ("List the parts.", "prose"),
         ("Summarise this contract.", "overview"),
+        ("Tell me about this document", "overview"),
         ("Thanks!", "small_talk"),
+        ("Hi, how are you?", "small_talk"),
+        ("What is the difference between the 2019 and 2020 revenue?", None),
+        ("Do a summary of this document", None),
         ("How many wheels does it have?", "phrase"),
         ("Who wrote the song Why?", "phrase"),
         ("Which list names her?", "phrase"),
@@ -32,6 +37,7 @@ def test_the_form_of_a_common_english_wording_needs_no_model(question, form):
     [
         ("Explanation.", "Wie geht das?", "prose"),
         ("chat", "Danke schön!", "small_talk"),
+        ("chat", "Thanks! That was very helpful, have a nice day.", "small_talk"),
         ("chat", "Und der Preis?", "phrase"),
         ("", "Der Preis?", "phrase"),
     ],
@@ -54,3 +60,11 @@ def test_the_reader_names_any_other_form(reply, question, form):
 )
 def test_a_reply_is_taken_apart_into_claims_without_its_own_marks(reply, claims):
     assert [each.claim for each in statements(reply)] == claims
+
+
+@pytest.mark.parametrize(
+    ("question", "is_follow_up"),
+    [("Can I change it?", True), ("Who heads the IT team?", False), ("How long does it take to get a refund?", False)],
+)
+def test_only_a_pronoun_refers_back(question, is_follow_up):
+    assert refers_back(question) == is_follow_up
