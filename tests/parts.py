@@ -136,20 +136,28 @@ def cut_off(text):
     return AIMessage(text, response_metadata={"finish_reason": "length"})
 
 
+class JsonHandler(BaseHTTPRequestHandler):
+    def read_json(self):
+        return json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+
+    def answer(self, status, body, headers=()):
+        self.send_response(status)
+        for header in [("Content-Type", "application/json"), *headers]:
+            self.send_header(*header)
+        self.end_headers()
+        self.wfile.write(json.dumps(body).encode())
+
+    def log_message(self, *_):
+        pass
+
+
 @contextmanager
 def json_server(respond):
     """Yields the address of a loopback server. `respond` maps a request's body to a status and a body."""
 
-    class Handler(BaseHTTPRequestHandler):
+    class Handler(JsonHandler):
         def do_POST(self):
-            status, body = respond(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            self.send_response(status)
-            self.send_header("Content-Type", "application/json")
-            self.end_headers()
-            self.wfile.write(json.dumps(body).encode())
-
-        def log_message(self, *_):
-            pass
+            self.answer(*respond(self.read_json()))
 
     with serving(Handler) as address:
         yield f"{address}/v1"

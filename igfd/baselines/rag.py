@@ -1,13 +1,11 @@
 """Retrieval-augmented generation: hybrid search and a cross-encoder pick passages, and the reader votes over them."""
 
-import math
-
 from igfd.baselines.baseline import SAMPLING, Baseline, in_sequence, plain_reading
 from igfd.graph.wiring import Builder, add_sample_and_vote
 from igfd.nodes.causal_prompt import automatic_budget
 from igfd.nodes.score import corpus_of
 from igfd.prompts.material import passages
-from igfd.ranking.context import Context, CountTokens, around
+from igfd.ranking.context import Context, CountTokens, around, budget_for
 from igfd.ranking.selection import evidence_of
 from igfd.ranking.shortlist import Judges, best_first, sentence_relevance, shortlist
 from igfd.records import Scored
@@ -49,8 +47,7 @@ def prompt(state: State, models: Models) -> Update:
 
 
 def shown_passages(state: State, count: CountTokens, automatic: int) -> list[int]:
-    tokens, context = settings_of(state).context_tokens, Context(state["sentences"], count)
-    budget = math.inf if tokens is None else automatic if tokens == "auto" else tokens
+    context, budget = Context(state["sentences"], count), budget_for(settings_of(state).context_tokens, automatic)
     context.fill(around(state["ranking"], state["sentences"]), budget)
     return context.shown
 

@@ -9,7 +9,15 @@ from igfd.documents.words import one_line
 from igfd.models.reader import Reader
 from igfd.prompts.material import paragraphs, passages, presented_evidence
 from igfd.prompts.reading import Reading
-from igfd.ranking.context import LARGE_READER_TOKENS, SMALL_READER_TOKENS, Context, CountTokens, around, sections
+from igfd.ranking.context import (
+    LARGE_READER_TOKENS,
+    SMALL_READER_TOKENS,
+    Context,
+    CountTokens,
+    around,
+    budget_for,
+    sections,
+)
 from igfd.ranking.corpus import Corpus
 from igfd.ranking.overview import spread
 from igfd.records import Evidence, Sentence, locate
@@ -62,13 +70,7 @@ def shown_sentences(
     kept = [place for place in locate(state["evidence"], sentences) if place is not None]
     context = Context(sentences, count, left_out=set(ranking[: state["selected"]]).difference(kept))
     context.fill([kept], math.inf)
-    budget = (
-        math.inf
-        if context_tokens is None
-        else automatic
-        if context_tokens == "auto"
-        else context.tokens + context_tokens
-    )
+    budget = budget_for(context_tokens, automatic, context.tokens)
     if not settings_of(state).passages:
         context.fill(([index] for index in [*ranking, *range(len(sentences))]), budget)
         return context.shown

@@ -43,7 +43,9 @@ class Citer:
 
     def grounds_of(self, answer: str, reasoning: str) -> list[int]:
         """The sentences that a chain's steps restate, and one that holds its answer if any does."""
-        matches = (self.match(step.claim) for step in statements(reasoning))
+        steps = [step.claim for step in statements(reasoning)]
+        # An equation's digits match any sentence with figures, and the steps before it have named its own.
+        matches = map(self.match, [step for step in steps if "=" not in step] or steps)
         places = list(
             dict.fromkeys(place for match in matches if match.share >= MIN_SHARE for place in match.places[:2])
         )

@@ -26,7 +26,8 @@ PATTERNS: dict[Form, str] = {
     "phrase": r"^(?:(?:in|on|at|by|to|for|from) )?(?:who|whom|whose|when|where|which"
     r"|how (?:many|much|long|old|often|far)"
     r"|what (?:year|date|time|percent\w*))\b"
-    r"|^(?:is|are|were|do(?! an? )|does|did|has|have|may|must|(?:can|will) (?:i|we|the))\s",
+    r"|^(?:is|are|were|do(?! an? )|does|did|has|have|may|must|shall|should)\s"
+    r"|^(?:(?:can|could|will|would) (?!you\b)|was (?:there|the|it|he|she)\b)",  # "Was" also opens a German question.
 }
 MAX_SMALL_TALK_CHARACTERS = 40
 

@@ -1,8 +1,10 @@
 """Chooses what the reader sees beside the evidence, within a budget of tokens."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import takewhile
+from typing import Literal
 
 from igfd.records import TITLE_SEPARATOR, Sentence
 
@@ -18,6 +20,13 @@ MAX_BYTES_PER_TOKEN = 12  # Text with more than this for each token that is left
 
 def estimated_tokens(texts: Sequence[str]) -> list[int]:
     return [len(text.encode()) // BYTES_PER_TOKEN + 1 for text in texts]
+
+
+def budget_for(context_tokens: int | Literal["auto"] | None, automatic: int, evidence_tokens: int = 0) -> float:
+    """The tokens of material in all. The automatic budget includes the evidence, and a user's own comes beside it."""
+    if context_tokens is None:
+        return math.inf
+    return automatic if context_tokens == "auto" else evidence_tokens + context_tokens
 
 
 def around(ranking: Sequence[int], sentences: Sequence[Sentence]) -> Iterator[list[int]]:

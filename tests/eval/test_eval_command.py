@@ -4,12 +4,12 @@ import subprocess
 import sys
 import threading
 import tomllib
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 from eval_samples import own, write_lines
-from parts import ROOT, SMALL
+from parts import ROOT, SMALL, JsonHandler
 from typer.testing import CliRunner
 
 from igfd.cli import app
@@ -28,9 +28,9 @@ class PumpServer(ThreadingHTTPServer):
         self.flags = ["--llm", "pumps", "--base-url", f"http://127.0.0.1:{self.server_port}/{KEY}/v1"]
 
 
-class Handler(BaseHTTPRequestHandler):
+class Handler(JsonHandler):
     def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        request = self.read_json()
         number = int(re.findall(r"pump P(\d+)", request["messages"][-1]["content"])[-1])
         self.server.asked.append(number)
         if len(self.server.asked) == self.server.stalls_at:
@@ -40,13 +40,7 @@ class Handler(BaseHTTPRequestHandler):
         choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": f"Answer: {number}"}}
         reply = {"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 4, "total_tokens": 104}}
         rejection = {"error": {"message": f"Refused {self.headers['Authorization']}"}}
-        self.send_response(401 if self.server.rejects_keys else 200)
-        self.send_header("Content-Type", "application/json")
-        self.end_headers()
-        self.wfile.write(json.dumps(rejection if self.server.rejects_keys else reply).encode())
-
-    def log_message(self, *_):
-        pass
+        self.answer(*((401, rejection) if self.server.rejects_keys else (200, reply)))
 
 
 @pytest.fixture

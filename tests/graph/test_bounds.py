@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from langchain_core.documents import Document
 from langchain_core.runnables import RunnableLambda
+from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 from parts import WordScorer, saying
 
@@ -53,7 +54,17 @@ def test_a_checkpoint_holds_large_documents_and_numpy_metadata(tmp_path):
         graph.invoke(INPUTS | {"documents": documents}, THREAD, interrupt_before=["causal_prompt"])
         [source] = graph.invoke(None, THREAD)["sources"]
     assert (source.page_content, source.metadata) == (text, {"vector": [1, 1], "scores": {"best": 0.5}})
-    assert (tmp_path / "runs.sqlite").stat().st_size < 15 * len(text)
+    assert (tmp_path / "runs.sqlite").stat().st_size < 12 * len(text)
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+async def test_a_large_input_is_stored_whole_only_once(is_async):
+    documents = [f"Crate {n} went to the shed by the mill at noon. " * 20 for n in range(300)]
+    graph, inputs = graph_with(checkpointer=(saver := InMemorySaver())), INPUTS | {"documents": documents}
+    result = await graph.ainvoke(inputs, THREAD) if is_async else graph.invoke(inputs, THREAD)
+    assert [source.page_content for source in result["sources"]] == documents
+    stored = [*saver.blobs.values(), *(write[2] for writes in saver.writes.values() for write in writes.values())]
+    assert sum(documents[7].encode() in data for _, data in stored) == 1
 
 
 def test_the_limits_hold_for_what_a_retriever_adds():

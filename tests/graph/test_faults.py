@@ -2,14 +2,12 @@
 
 import asyncio
 import gc
-import json
 import signal
 import subprocess
 import sys
 import threading
 import traceback
 from concurrent.futures import ThreadPoolExecutor
-from http.server import BaseHTTPRequestHandler
 from types import SimpleNamespace
 
 import openai
@@ -18,7 +16,7 @@ from langchain_core.exceptions import ContextOverflowError
 from langchain_core.language_models import FakeListChatModel
 from langchain_core.tracers.run_collector import RunCollectorCallbackHandler
 from langchain_openai import ChatOpenAI
-from parts import SMALL, WordScorer, completion, saying, serving, tiny_model, wait_until
+from parts import SMALL, JsonHandler, WordScorer, completion, saying, serving, tiny_model, wait_until
 from typer.testing import CliRunner
 
 from igfd import create_graph
@@ -35,23 +33,16 @@ def server():
     """`fault` maps a request to None, "drop", "hang", or a status and a message."""
     state, released = SimpleNamespace(requests=[], headers=[], fault=lambda _: None), threading.Event()
 
-    class Handler(BaseHTTPRequestHandler):
+    class Handler(JsonHandler):
         def do_POST(self):
-            state.requests.append(request := json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            state.requests.append(request := self.read_json())
             state.headers.append(self.headers)
             fault = state.fault(request)
             if fault == "hang":
                 released.wait()
             if fault not in ("hang", "drop"):
                 status, body = (fault[0], {"error": {"message": fault[1]}}) if fault else completion(request)
-                self.send_response(status)
-                self.send_header("Content-Type", "application/json")
-                self.send_header("Retry-After", "7")
-                self.end_headers()
-                self.wfile.write(json.dumps(body).encode())
-
-        def log_message(self, *_):
-            pass
+                self.answer(status, body, [("Retry-After", "7")])
 
     with serving(Handler) as state.url:
         state.graph = lambda: create_graph(ChatOpenAI(model="m", base_url=state.url, api_key=KEY), WordScorer())

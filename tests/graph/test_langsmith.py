@@ -4,14 +4,13 @@ import email
 import json
 import uuid
 from collections import defaultdict
-from http.server import BaseHTTPRequestHandler
 from types import SimpleNamespace
 
 import langsmith
 import pytest
 from langchain_openai import ChatOpenAI
 from langsmith.schemas import Example
-from parts import WordScorer, completion, json_server, saying, serving
+from parts import JsonHandler, WordScorer, completion, json_server, saying, serving
 
 from igfd import create_graph
 from igfd.eval.langsmith import answer_evaluator, as_target, evidence_evaluator
@@ -25,19 +24,14 @@ INPUTS = {"question": "Who built the mill?", "documents": DOCUMENTS}
 def capture():
     received = []
 
-    class Handler(BaseHTTPRequestHandler):
+    class Handler(JsonHandler):
         def do_GET(self):
-            self.send_response(200)
-            self.end_headers()
-            self.wfile.write(b"{}")
+            self.answer(200, {})
 
         def do_POST(self):
             body = self.rfile.read(int(self.headers["Content-Length"]))
             received.append(f"Content-Type: {self.headers['Content-Type']}\r\n\r\n".encode() + body)
             self.do_GET()
-
-        def log_message(self, *_):
-            pass
 
     with serving(Handler) as address:
         yield SimpleNamespace(client=langsmith.Client(address, api_key="none"), received=received)

@@ -1,8 +1,6 @@
 """A loopback server that speaks each provider's protocol, and each provider's real chat model pointed at it."""
 
-import json
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler
 from threading import Event
 from types import SimpleNamespace
 
@@ -11,7 +9,7 @@ from langchain_google_genai import ChatGoogleGenerativeAI
 from langchain_huggingface import ChatHuggingFace, HuggingFaceEndpoint
 from langchain_ollama import ChatOllama
 from langchain_openai import ChatOpenAI
-from parts import serving
+from parts import JsonHandler, serving
 
 KEY = "sk-0123456789abcdef"
 TEXT = "Answer: 12"
@@ -67,28 +65,18 @@ def provider_mock():
     state = SimpleNamespace(requests=[], fault=lambda _: None, reason=WHOLE, prompt_tokens=1000, fingerprint="")
     state.loaded, released = [{"name": "m:latest", "context_length": 4096}], Event()
 
-    class Handler(BaseHTTPRequestHandler):
+    class Handler(JsonHandler):
         def do_GET(self):
             self.answer(200 if self.path == "/api/ps" else 404, {"models": state.loaded})
 
         def do_POST(self):
-            state.requests.append(request := json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            state.requests.append(request := self.read_json())
             if (fault := state.fault(request)) == "hang":
                 released.wait()
             elif fault:
-                self.answer(fault[0], {"error": {"code": fault[0], "message": fault[1]}})
+                self.answer(fault[0], {"error": {"code": fault[0], "message": fault[1]}}, [("Retry-After-Ms", "1")])
             else:
                 self.answer(200, reply(self.path, request, state))
-
-        def answer(self, status, body):
-            self.send_response(status)
-            self.send_header("Content-Type", "application/json")
-            self.send_header("Retry-After-Ms", "1")
-            self.end_headers()
-            self.wfile.write(json.dumps(body).encode())
-
-        def log_message(self, *_):
-            pass
 
     with serving(Handler) as state.url:
         try:

@@ -13,6 +13,7 @@ from parts import ScriptedModel, WordScorer
 
 from igfd import create_graph
 from igfd.eval import evaluate
+from igfd.fitted import write_fitted
 
 QUESTION = "Where was the builder of the mill born?"
 DOCUMENTS = [
@@ -20,6 +21,8 @@ DOCUMENTS = [
     Document("Ola Berg was born in Culver.", metadata={"title": "Ola Berg"}),
 ]
 HOPS = {"retriever": RunnableLambda(lambda query: [DOCUMENTS["Ola" in query]])}
+# It is long enough for a checkpoint to hold it, and its sentences, compressed.
+LONG = [*DOCUMENTS, Document(("Soup " + "is very " * 90 + "hot. ") * 300)]
 CLUSTERS = {"embeddings": DeterministicFakeEmbedding(size=4), "samples": 2, "resamples": 1}
 # Each thread has its graph's arguments, and the node before which it was paused.
 THREADS = {
@@ -56,6 +59,8 @@ def graph_of(thread, saver):
 
 def run(folder, methods=("cot", "igfd"), script=reply):
     options = {"llm": ScriptedModel(script=script), "scorer": WordScorer()}
+    if folder.resolve().name != "0.1.0":  # A run names these models' precision, which depends on the processor.
+        options |= {"embeddings": False, "reranker": False}
     return evaluate(folder / "questions.jsonl", methods, out=folder / "run", **options)
 
 
@@ -65,11 +70,19 @@ def store(folder):
             inputs = {"question": QUESTION} | ({} if "retriever" in arguments else {"documents": DOCUMENTS})
             config = {"configurable": {"thread_id": thread}}
             graph_of(thread, SqliteSaver(database)).invoke(inputs, config, interrupt_before=[node], durability="exit")
+        for node in ("split", "sample"):
+            config = {"configurable": {"thread_id": f"long {node}"}}
+            graph = graph_of(node, SqliteSaver(database))
+            graph.invoke({"question": QUESTION, "documents": LONG}, config, interrupt_before=[node], durability="exit")
         database.execute("VACUUM INTO ?", [str(folder / "paused.sqlite")])
     documents = [{"title": each.metadata.get("title"), "text": each.page_content} for each in DOCUMENTS]
     lines = (json.dumps(record | {"documents": documents}) + "\n" for record in RECORDS)
     (folder / "questions.jsonl").write_text("".join(lines))
     run(folder)
+    pattern = "The length of a name is not related to the answer."
+    write_fitted(folder / "cal.json", "cal", [pattern])
+    shown = {"question": "Who dug the well?", "wrong": "Answer: Ola", "corrected": "Per dug the well.\nAnswer: Per"}
+    write_fitted(folder / "demonstrations.json", "causal-prompting", [shown])
 
 
 if __name__ == "__main__":

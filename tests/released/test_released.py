@@ -9,7 +9,7 @@ import pytest
 from langchain_core.embeddings import DeterministicFakeEmbedding
 from langgraph.checkpoint.sqlite import SqliteSaver
 from parts import saying
-from stored import DOCUMENTS, QUESTION, THREADS, graph_of, run
+from stored import DOCUMENTS, LONG, QUESTION, THREADS, graph_of, run
 
 from igfd import create_graph
 
@@ -23,9 +23,9 @@ NAMES = {
 }
 
 
-@pytest.fixture(params=["0.1.0"])
+@pytest.fixture(params=["0.1.0", "0.2.0"])
 def folder(request, tmp_path):
-    return shutil.copytree(Path(__file__).with_name(request.param), tmp_path / "stored")
+    return shutil.copytree(Path(__file__).with_name(request.param), tmp_path / request.param)
 
 
 @pytest.mark.parametrize("module", NAMES)
@@ -44,6 +44,14 @@ def test_a_paused_run_resumes(thread, folder):
     assert bool(result["evidence"]) == ("method" not in arguments)
     for item in result["evidence"]:
         assert item["text"] == DOCUMENTS[item["document"]].page_content[item["start"] : item["end"]]
+
+
+@pytest.mark.parametrize("folder", ["0.2.0"], indirect=True)
+@pytest.mark.parametrize("node", ["split", "sample"])
+def test_a_run_with_compressed_documents_resumes(node, folder):
+    with SqliteSaver.from_conn_string(str(folder / "paused.sqlite")) as saver:
+        result = graph_of(node, saver).invoke(None, {"configurable": {"thread_id": f"long {node}"}})
+    assert (result["answer"], result["sources"]) == ("Culver", LONG)
 
 
 def test_a_run_folder_gives_its_table_without_running_again(folder):
