@@ -76,6 +76,7 @@ def main():
     for way, some in turns + [("batch", examples)] * ("batch" in graphs):
         inputs = [{"question": example.question, "documents": as_documents(example.passages)} for example in some]
         (answers, spent), taken = timed(run, way, inputs)
+        print(f"{way}, {taken:.1f} s: {answers}", flush=True)
         seconds[way] += taken / len(examples)
         tokens[way] += spent / len(examples)
         for example, answer in zip(some, answers, strict=True):

@@ -141,12 +141,15 @@ class Models:
             if not choice.name:
                 raise ValueError("A scoring server needs the name of one of its models, as in --scorer Qwen/Qwen3-8B.")
             return ServerScorer(choice.base_url, choice.name)
+        from igfd.models.engine import loading, precision
         from igfd.scorers.huggingface import HFScorer
 
         if not isinstance(choice, ModelName):
             return HFScorer(choice)
         if choice.name is None and self._reader_scores and hasattr(self.reader, "weights"):
             return HFScorer(self.reader.weights)
+        if not (choice.name or choice.dtype or choice.quantize):
+            choice = replace(choice, dtype=precision.default_scorer_dtype(loading.main_device(choice.device)))
         return HFScorer(_shared(choice.name or DEFAULT_SCORER, self._reader), **choice.loading)
 
 

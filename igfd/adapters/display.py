@@ -33,7 +33,7 @@ def cited_first(state: Mapping[str, Any]) -> tuple[list[ShownEvidence], list[Sho
         title = sentences[at]["title"].removeprefix(own_title).removeprefix(TITLE_SEPARATOR)
         context = ": ".join(filter(None, (title, sentences[at]["lead"].removesuffix(":"), sentences[at]["header"])))
         rows.append(ShownEvidence(number, item["text"], context, place_of(item, state["sources"]), item["gain"]))
-    cited = sorted(state.get("citations", ()))
+    cited = state.get("citations", ())
     return [rows[index] for index in cited], [row for index, row in enumerate(rows) if index not in cited]
 
 

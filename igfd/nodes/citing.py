@@ -42,7 +42,7 @@ class Citer:
         return highest(embedder(self.texts) @ embedder.of_question(claim), count) if embedder else []
 
     def grounds_of(self, answer: str, reasoning: str) -> list[int]:
-        """The sentences that a chain's steps restate, and one that holds its answer if any does."""
+        """A sentence that holds a chain's answer, if any does, and then those that its steps restate."""
         steps = [step.claim for step in statements(reasoning)]
         # An equation's digits match any sentence with figures, and the steps before it have named its own.
         matches = map(self.match, [step for step in steps if "=" not in step] or steps)
@@ -52,8 +52,9 @@ class Citer:
         places = places[:MAX_GROUNDS]
         wanted, asked = content_terms(answer) - {"yes"}, content_terms(f"{self._state['asked']} {reasoning}")
         holders = [place for place, own in enumerate(self._support.terms) if wanted and wanted <= own]
-        if holders and set(holders).isdisjoint(places):
-            places.append(max(holders, key=lambda place: len(asked & self._support.terms[place])))
+        if holders:
+            best = max(holders, key=lambda place: (place in places, len(asked & self._support.terms[place])))
+            places = list(dict.fromkeys([best, *places]))
         return places or (self.places_of(reasoning) if reasoning else [0])
 
     def numbered(self, places: Iterable[int]) -> dict[int, int]:

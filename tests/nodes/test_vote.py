@@ -116,8 +116,8 @@ def test_a_sum_of_invented_figures_is_checked():
 )
 def test_a_sentence_that_only_shares_a_word_with_the_chain_is_not_cited(chain):
     result = ask(saying(f"{chain}\nAnswer: Ellsworth Quay"), EXAMPLE_QUESTION, read_documents(EXAMPLE))
-    cited = sorted(result["evidence"][index]["text"][:22] for index in result["citations"])
-    assert cited == ["She was built by Tarve", "The yard was founded i"]
+    cited = [result["evidence"][index]["text"][:22] for index in result["citations"]]
+    assert cited == ["The yard was founded i", "She was built by Tarve"]
 
 
 def test_a_calculation_is_settled_by_the_chains_that_agree_and_never_left_to_prose():

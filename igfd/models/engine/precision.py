@@ -25,6 +25,11 @@ def best_float(device: str) -> str:
     return "float16"
 
 
+def default_scorer_dtype(device: str) -> str | None:
+    """It is small, but it ranks much the same in int8, which saves time and memory where the float would be float32."""
+    return "int8" if best_float(device) == "float32" and best_kernel() else None
+
+
 def chosen_dtype(asked: str | None, shape: Any, device: str, is_quantized: bool) -> str:
     """`shape` is the model with no weights."""
     obstacle = _obstacle_to_int8(shape, device, is_quantized) if asked in (None, "int8") else None

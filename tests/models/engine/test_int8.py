@@ -4,6 +4,7 @@ from parts import SMALL
 
 from igfd import LocalChatModel
 from igfd.models.engine import int8, precision
+from igfd.roles import ModelName, Models
 from igfd.scorers import HFScorer
 
 pytestmark = pytest.mark.skipif(not int8.best_kernel(), reason="needs an x86 CPU with AVX2")
@@ -37,3 +38,9 @@ def test_it_is_the_default_for_a_large_model_only(scorer, monkeypatch):
     assert precision.chosen_dtype("float", model, "cpu", False) in precision.FLOATS
     with pytest.raises(ValueError, match="another quantization"):
         precision.chosen_dtype("int8", model, "cpu", True)
+
+
+@pytest.mark.parametrize(("floats", "is_int8"), [(False, True), (True, False)])
+def test_the_default_scorer_takes_it_where_there_is_no_bfloat16(floats, is_int8, monkeypatch):
+    monkeypatch.setattr(precision, "NATIVE_BFLOAT16", ())
+    assert Models(scorer=ModelName(device="cpu"), floats=floats).scorer.weights.is_int8 == is_int8
