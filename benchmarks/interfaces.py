@@ -47,8 +47,13 @@ def command(*words):
 
 
 def interfaces(url, stack):
-    llm, fast = ChatOpenAI(model="m", base_url=url, api_key="none"), {"preset": "fast"}
-    graph, chain, compressor = create_graph(llm, **fast), create_answer_chain(llm, **fast), IGFDCompressor(**fast)
+    # The server's one reply is in no document, and would fail the check.
+    llm, fast = ChatOpenAI(model="m", base_url=url, api_key="none"), {"preset": "fast", "check_answers": False}
+    graph, chain, compressor = (
+        create_graph(llm, **fast),
+        create_answer_chain(llm, **fast),
+        IGFDCompressor(preset="fast"),
+    )
 
     @cache
     def server():
@@ -96,7 +101,7 @@ def main():
 
     examples = load_data(arguments.data, Subset(half="second")).examples
     own = as_documents(examples[-1].passages)
-    bare = create_graph(FakeListChatModel(responses=["Answer: no"]), WordScorer())
+    bare = create_graph(FakeListChatModel(responses=["Answer: no"]), WordScorer(), embeddings=False, reranker=False)
     cold = ({"question": each.question, "documents": as_documents(each.passages)} for each in examples[:21])
     overhead = median(timed(bare.invoke, inputs)[1] for inputs in cold)
     print(f"With instant models, a question takes {1000 * overhead:.0f} ms.")

@@ -63,7 +63,8 @@ PRINTED = {
     "scoring.py": r"\| HFScorer \| [\d.]+ \| 1.00 \| [01]\.",
     "interfaces.py": r"(?s)\| graph \| [\d.]+ s.*\| compressor \| [\d.]+ s.*\| chain \| [\d.]+ s",
     "shortlist.py": r"With 9 more sentences, n = 2: all facts scored 100%",
-    "gpu.py": r"the scores and a greedy reply equal the stock ones",
+    "gpu.py": r"the scores and greedy replies equal the stock ones",
+    "checkpoints.py": r"InMemorySaver, exit: \d",
 }
 
 
