@@ -21,6 +21,7 @@ from igfd.state import State, Update, settings_of, spent
 
 PROSE_TOKENS = 768
 MAX_CHECKED_CLAIMS = 64  # The reader is asked about so many, and any further doubtful one is dropped.
+UNFINISHED = "\n…"
 LOOKAHEAD_CHARACTERS = 12  # of the next statement, before the end of one is sure
 
 Grounds = Mapping[str, Sequence[int]]  # for each supported claim, the citer's places
@@ -41,13 +42,17 @@ def write_prose(state: State, models: Models) -> Update:
         max_tokens=settings.max_tokens, seed=settings.seed, until=LOOP, enough_tokens=PROSE_TOKENS, on_text=show_settled
     )
     [[reply]], usage = models.reader.ask([long_prompt(state["reading"])], request)
-    written = list(statements(visible_reply(reply.text))) if reply.is_finished else []
+    written = list(statements(visible_reply(reply.text)))
+    if not reply.is_finished:
+        # A local reader that ran into our own limit was still answering, and its whole statements can be checked.
+        written = written[:-1] if models.reader.is_local and not settings.max_tokens else []
     if written and not _claims(written, citer) and written[0].introduces:  # a bare "Yes."
         grounds, checks, is_judged = _grounds([f"{state['asked']} {written[0].claim}"], state, models, citer)
         grounds = dict(zip([written[0].claim], grounds.values(), strict=False))
     else:
         grounds, checks, is_judged = _grounds(_claims(written, citer), state, models, citer)
     answer, places = _cited(written, grounds, citer)
+    answer += UNFINISHED * bool(answer and not reply.is_finished)
     show(answer)
     return (
         citer.cited(places)

@@ -4,6 +4,7 @@ import pytest
 from parts import ScriptedModel, WordScorer, cut_off
 
 from igfd import create_graph
+from igfd.models.hosted_reader import HostedReader
 from igfd.prompts.answers import LOOP
 
 FLOOD, SOUP = "The mill closed after a flood in 1902.", "Soup is served at noon."
@@ -104,3 +105,11 @@ def test_nothing_unchecked_is_left_of_a_refused_claim(opening):
 def test_a_list_keeps_every_item(text):
     assert not re.search(LOOP, text)
     assert re.sub(r" (\[\d+\])+", "", ask(text, "true", [text])[0]["answer"]) == text
+
+
+def test_an_answer_that_outgrows_a_local_reader_s_limit_keeps_its_whole_claims_and_shows_the_cut(monkeypatch):
+    reply = cut_off(f"{FLOOD} Soup is served at")
+    assert ask(reply)[0]["status"] == "no_valid_chain"
+    monkeypatch.setattr(HostedReader, "is_local", True)
+    assert ask(reply)[0]["answer"] == "The mill closed after a flood in 1902 [1].\n…"
+    assert ask(reply, max_tokens=9)[0]["status"] == "no_valid_chain"
