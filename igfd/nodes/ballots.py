@@ -16,7 +16,7 @@ ARTICLE = re.compile(r"^(?:the|an?) (?=\w)")
 # A verdict is set off from its conditions, which tells "No, never" from "No more than 30 days".
 VERDICT = re.compile(
     r"\W*(?:(yes|ja|oui|sí|sì|sim|да|tak|evet|是的?|はい|نعم|हाँ)|(no|nein|non|não|nee|нет|nie|hayır|不是?|否|いいえ|لا|नहीं))"
-    r"(?:\W*$|[,;:!，、،]|\. (?!\d)| [-–—(]|(?= (?:but|if|unless|provided|except|only|with)\b))",
+    r"(?:\W*$|[,;:!，、،]|\. (?!(?<=no\. )\d)| [-–—(]|(?= (?:but|if|unless|provided|except|only|with)\b))",
     re.IGNORECASE,
 )
 NUMBER = re.compile(r"(?<![\w.])(-?)[$£€¥]?(\d+(?:\.\d+)?)(?![.:/-]?\d)(?: ?(thousand|million|billion|bn|trillion)\b)?")
@@ -31,7 +31,7 @@ SPELLINGS = {
 FILLERS = frozenset({"a", "an", "the", "in", "on", "at", "of", "per", "about", "approximately", "around", "is", "it"})
 BOUNDS = frozenset({"not", "no", "over", "under", "than", "least", "most", "up", "before", "after", "except"})
 QUALIFIERS = BOUNDS | {"busines", "working"}  # A word beside a number has lost its last "s".
-VERSION = re.compile(r"(?:\b[A-Z][a-z]\w+|\bversion|\bsection|§) ?(\d+(?:\.\d+)+)")
+VERSION = re.compile(r"(?!about|approx|around)(?:[^\W\d]+ |§ ?)(\d+(?:\.\d+)+)", re.IGNORECASE)
 
 
 def vote_key(answer: str) -> str:
@@ -58,8 +58,8 @@ def means_the_same(one: str | None, other: str | None) -> bool:
         return one is other
     if verdict_of(one) is not None or verdict_of(other) is not None:
         return verdict_of(one) == verdict_of(other)
-    if (versions := VERSION.findall(one)) and VERSION.findall(other) not in ([], versions):  # Python 3.1 is not 3.10.
-        return False
+    if (version := VERSION.fullmatch(one)) and (its := VERSION.fullmatch(other)) and version[1] != its[1]:
+        return False  # Python 3.1 is not 3.10.
     (numbers, words), (other_numbers, other_words) = _parts(one), _parts(other)
     if len(numbers) != len(other_numbers) or not all(map(_agree, numbers, other_numbers)):
         return False

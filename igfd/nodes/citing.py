@@ -1,5 +1,6 @@
 """Ties an answer to the sentences that the reader was shown, and makes those its cited evidence."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 
@@ -14,6 +15,7 @@ from igfd.state import State, Update, settings_of
 
 MIN_SHARE = 0.5  # of a claim's words. With less, its sentence is looked for by meaning.
 MAX_GROUNDS = 4
+ARITHMETIC = re.compile(r"\d[^=]{0,12} [-+*/×÷x] [^=]*\d[^=]*[=≈]")
 
 
 class Citer:
@@ -45,7 +47,7 @@ class Citer:
         """A sentence that holds a chain's answer, if any does, and then those that its steps restate."""
         steps = [step.claim for step in statements(reasoning)]
         # An equation's digits match any sentence with figures, and the steps before it have named its own.
-        matches = map(self.match, [step for step in steps if "=" not in step] or steps)
+        matches = map(self.match, [step for step in steps if not ARITHMETIC.search(step)] or steps)
         places = list(
             dict.fromkeys(place for match in matches if match.share >= MIN_SHARE for place in match.places[:2])
         )

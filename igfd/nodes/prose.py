@@ -1,5 +1,6 @@
 """Has the reader write prose, cites each claim, and drops those that the material does not support."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import takewhile
 from uuid import uuid4
@@ -11,7 +12,7 @@ from langgraph.types import Overwrite
 from igfd.models.reader import Request
 from igfd.nodes.citing import Citer
 from igfd.nodes.grounding import verdicts_on
-from igfd.prompts.answers import LOOP, admits_silence, says_not_found
+from igfd.prompts.answers import LOOP, only_admits_silence, says_not_found
 from igfd.prompts.grounding import CLAIM_VERDICT, claim_prompt
 from igfd.prompts.long_answers import Statement, long_prompt, statements
 from igfd.prompts.plain_text import visible_reply
@@ -46,7 +47,7 @@ def write_prose(state: State, models: Models) -> Update:
     if not reply.is_finished:
         # A local reader that ran into our own limit was still answering, and its whole statements can be checked.
         written = written[:-1] if models.reader.is_local and not settings.max_tokens else []
-    if written and not _claims(written, citer) and written[0].introduces:  # a bare "Yes."
+    if written and all(each.introduces for each in written):  # a bare "Yes."
         grounds, checks, is_judged = _grounds([f"{state['asked']} {written[0].claim}"], state, models, citer)
         grounds = dict(zip([written[0].claim], grounds.values(), strict=False))
     else:
@@ -72,7 +73,7 @@ def _claims(written: Sequence[Statement], citer: Citer) -> list[str]:
 def _refuses(statement: Statement, citer: Citer) -> bool:
     """Whether it only says what the material lacks. A list's item "Unknown" does not."""
     claim, is_item = statement.claim, bool(statement.lead.strip())
-    return (says_not_found(claim) and not is_item) or admits_silence(claim, " ".join(citer.texts))
+    return (says_not_found(claim) and not is_item) or only_admits_silence(claim, " ".join(citer.texts))
 
 
 def _grounds(claims: Sequence[str], state: State, models: Models, citer: Citer) -> tuple[Grounds, StepUsage, bool]:
@@ -109,13 +110,13 @@ def _cited(written: Sequence[Statement], grounds: Grounds, citer: Citer) -> tupl
 
 
 def _repeats(written: Sequence[Statement]) -> Iterator[bool]:
-    """The same words under another lead-in, or in another step or item, are another fact."""
-    seen, lead_in, line, last = set(), "", Statement("", ""), ""
+    """The same words under another lead-in or in another item are another fact, and a numbered step may come twice."""
+    uses, lead_in, item, last = Counter[tuple[str, ...]](), "", Statement("", ""), ""
     for each in written:
         lead_in = each.claim if each.introduces else lead_in
-        line = each if each.lead.strip() else line
-        yield (key := (lead_in, line, each.claim)) in seen or each.claim == last
-        seen.add(key)
+        item = each if each.lead.strip() else item
+        uses[key := (lead_in, item.claim, each.claim)] += 1
+        yield uses[key] > (2 if item.lead.strip()[:1].isdigit() else 1) or each.claim == last
         last = each.claim
 
 

@@ -46,7 +46,7 @@ def is_split(state: State, votes: Sequence[Vote]) -> bool:
 
 def may_turn_to_prose(state: State) -> bool:
     """A question whose chains disagree seldom has a phrase for its answer, unless they are calculating."""
-    is_calculation = any(chain.get("is_calculated") for chain in state["chains"])
+    is_calculation = 2 * sum("is_calculated" in chain for chain in state["chains"]) > len(state["chains"])
     return settings_of(state).answer_style == "auto" and not is_calculation
 
 

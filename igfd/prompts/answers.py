@@ -17,10 +17,12 @@ ANSWER_LINE = r"Answer: *(?![-*•] |1[.)] )\S.*(?<!:)\n"  # A list would go on.
 COMPLETE = rf"\A(?:(?!\s*(?:{THINKING_OPENS}))|[\s\S]*?(?:{THINKING_CLOSES}))(?:.*\n)*?{ANSWER_LINE}"
 # What two chains must share to be sure of casting one vote: the last line's yes or no, or else all of it.
 CLOSING_ANSWER = r"(?im)^Answer: *(?:(?:yes|no)(?=,|\.?$)|.*[^.\s])(?=.*\s*\Z)"
-# A sentence that comes round for the third time with nothing new between, or a few words for the eighth time in a row.
+# A sentence that comes round for the third time with nothing new between, a numbered step for the third time, or a few
+# words for the eighth time in a row.
 LOOP = (
     r"(?:^|[.\n。] ?)(?P<sentence>[^.\n。]{30,})[.\n。](?P<between>[\s\S]{0,600}?)(?P=sentence)[.\n。]"
     r"(?:(?P=between)|[\W\d]{0,8})(?P=sentence)[.\n。]"
+    r"|\d[.)] (?P<step>.{30,}\n)(?:[\s\S]{0,600}?\d[.)] (?P=step)){2}"
     r"|\b(?P<words>[^\W\d].{2,40}?)(?P=words){7}"
 )
 QUOTATION = re.compile(r'```[\s\S]*?```|^ *>.*|"[^"]{1,600}"|“[^“”]{1,600}”', re.MULTILINE)
@@ -61,8 +63,9 @@ NOT_FOUND = re.compile(
 )
 SILENCE = re.compile(
     r"(?<!shall )(?<!must )(?<!may )(?<!will )"
-    r"(?:\bnot?|n't) (?:explicit\w*|specifically|directly|direct|specific|mention\w*)\b(?! or )(?: \w+)?"
-    rf"|\b{ANY_SOURCE} {DOES_NOT} (?:specify|address|say|state|provide (?:any )?(?:information|details))\b"
+    r"(?:\bnot?|n't) (?:explicit\w*|specifically|directly|direct|specific|mention\w*)\b(?! or indirectly)(?: \w+)?"
+    rf"|\b{ANY_SOURCE} {DOES_NOT} (?:specify|address|say|state)\b"
+    rf"|\b{SOURCE} {DOES_NOT} provide\b"
 )
 APOLOGY = re.compile(r"I(?:'m| am| can| do|’m)|Sorry\b")
 MAX_BARE_WORDS = 8
@@ -106,6 +109,13 @@ def admits_silence(chain: str, material: str) -> bool:
     return any(match[0].casefold() not in material.casefold() for match in SILENCE.finditer(chain))
 
 
+def only_admits_silence(claim: str, material: str) -> bool:
+    """Unlike "There is no direct train", it speaks of the material, and it goes on to nothing that is there."""
+    return (
+        admits_silence(claim, material) and bool(re.search(rf"(?i)\b{ANY_SOURCE}\b", claim)) and ", but " not in claim
+    )
+
+
 def reasoning_of(reply: str) -> str:
     """A chain up to its closing answer."""
     text = visible_reply(reply).strip()
@@ -144,7 +154,7 @@ def _cleaned(text: str) -> str | None:
     has_lead_in = lines[0].rstrip().endswith(":")
     items = [item[1] for item in takewhile(bool, map(LIST_ITEM.match, lines[has_lead_in:])) if item]
     is_list = len(items) > 1 or (items and (has_lead_in or not text.partition("\n")[0].strip()))
-    answer, before = one_line(", ".join(items) if is_list else lines[0]), None
+    answer, before = one_line(f"{lines[0] * has_lead_in} {', '.join(items)}" if is_list else lines[0]), None
     if len(answer) > MAX_ANSWER_CHARACTERS:
         return None
     while answer != before:

@@ -25,8 +25,7 @@ TIMES = re.compile(r"(?<=[\d)%] )x(?= [\d(])")
 YEAR = re.compile(r"(?:19|20)\d\d")
 CLAUSE_END = re.compile(r"[:;=≈\n]|[.,] ")
 PERCENTAGE = re.compile(rf"({NUMBER}) ?%")
-# Accountants write a negative figure as (150), and Germans write 1,500 as 1.500.
-BRACKETED, DOTTED = re.compile(rf"\( ?{NUMBER} ?\)"), re.compile(r"(?<![\d.])[1-9]\d{0,2}\.\d{3}(?!\d)")
+BRACKETED = re.compile(rf"\( ?{NUMBER} ?\)")  # Accountants write a negative figure as (150).
 CONSTANTS = {*range(13), 24, 52, 60, 100, 360, 365, 1e3, 1e6}
 OPERATORS = {
     ast.Add: operator.add,
@@ -42,7 +41,8 @@ def recalculated(answer: str, reasoning: str) -> str | None:
     results: dict[float, float] = {}  # what the reader wrote, and what is right
     for equation in _equations(reasoning):
         value, stated = _evaluated(equation[1], results), _number(equation[2])
-        if value is not None and _is_plain(equation, value := _in_stated_unit(value, stated, bool(equation[3]))):
+        is_percent = bool(equation[3]) or "%" in equation[1]
+        if value is not None and _is_plain(equation, value := _in_stated_unit(value, stated, is_percent)):
             results[stated] = value
     answer = WORKING.sub("", answer)
     for match in SIGNED_FIGURE.finditer(answer.replace("−", "-")):
@@ -55,10 +55,11 @@ def recalculated(answer: str, reasoning: str) -> str | None:
 
 
 def calculates_from(material: str, reasoning: str) -> bool:
-    """Whether each figure in the equations is the material's, an earlier result or an everyday constant."""
-    known = CONSTANTS | set(map(_number, FIGURE.findall(material)))
+    """Whether each equation works on the material's figures or earlier results, with only constants beside them."""
+    known = set(map(_number, FIGURE.findall(material)))
     for equation in _equations(reasoning):
-        if not known.issuperset(map(_number, FIGURE.findall(equation[1]))):
+        figures = set(map(_number, FIGURE.findall(equation[1])))
+        if not (figures & known and figures <= known | CONSTANTS):
             return False
         known.add(abs(_number(equation[2])))
     return True
@@ -79,7 +80,7 @@ def _is_plain(equation: re.Match[str], value: float) -> bool:
     opening = CLAUSE_END.split(equation.string[: equation.start()])[-1]
     if BRACKETED.search(expression) or not all(map(YEAR.fullmatch, FIGURE.findall(opening))):
         return False  # In "3 months at 100 + 50 = 350", the words are part of the sum.
-    return not (opening.strip() or DOTTED.search(expression)) or abs(stated) / 2 <= abs(value) <= 2 * abs(stated)
+    return abs(stated) / 2 <= abs(value) <= 2 * abs(stated)  # A wider gap is oftener a change of units.
 
 
 def _without_a_slip(match: re.Match[str]) -> str:
@@ -108,7 +109,9 @@ def _in_stated_unit(value: float, stated: float, is_percent: bool) -> float:
     """The reader may give a ratio as a percentage, or millions as billions, without writing that step."""
     if not (value and stated):
         return value
-    exact = (scale for scale in (1e-9, 1e-6, 1e-3, 1e3, 1e-2) if math.isclose(value * scale, stated, rel_tol=0.05))
+    exact = (
+        scale for scale in (1e-9, 1e-6, 1e-3, 1e3, 1e6, 1e9, 1e-2) if math.isclose(value * scale, stated, rel_tol=0.05)
+    )
     scales = (1, 100, *exact) if is_percent else (1, *exact)
     return value * min(scales, key=lambda scale: abs(math.log(abs(value * scale / stated))))
 

@@ -27,7 +27,8 @@ PATTERNS: dict[Form, str] = {
     r"|how (?:many|much|long|old|often|far)"
     r"|what (?:year|date|time|percent\w*))\b"
     r"|^(?:is|are|were|do(?! an? )|does|did|has|have|may|must|shall|should)\s"
-    r"|^(?:(?:can|could|will|would) (?!you\b)|was (?:there|the|it|he|she)\b)",  # "Was" also opens a German question.
+    # "Was" also opens a German question.
+    r"|^(?:(?:can|could|will|would) (?!you\b|.*(?:summar|overview|explain))|was (?:there|the|it|he|she)\b)",
 }
 MAX_SMALL_TALK_CHARACTERS = 40
 
@@ -62,7 +63,7 @@ def parse_form(reply: str, question: str) -> Form:
     word = re.match(r"\W*(\w*)", visible_reply(reply).lower())
     form = VERDICTS.get(word[1] if word else "", "phrase")
     # A real question that was taken for small talk would get no answer at all.
-    is_long = len(question) > MAX_SMALL_TALK_CHARACTERS and not re.match(rf"(?i){GREETING}\b", question)
+    is_long = len(re.sub(rf"(?i)^{GREETING}\W+", "", question)) > MAX_SMALL_TALK_CHARACTERS
     may_ask = is_long or re.search("[?？؟]", question)
     return "phrase" if form == "small_talk" and may_ask else form
 

@@ -19,7 +19,6 @@ MARK = re.compile(
 )
 WITHIN_A_NAME = re.compile(r"[.?!]\w", re.ASCII)
 CLOSING = re.compile(r"[.!?。！？;；,]?\s*\Z")
-MAX_LEAD_IN_WORDS = 10  # A longer one says something of its own, and is checked.
 
 RULES = (
     f"{FROM_MATERIAL} Write one short paragraph or a list, in the language of the question. Keep the material's own "
@@ -56,7 +55,7 @@ class Statement(NamedTuple):
     def introduces(self) -> bool:
         """Whether it only leads to what follows, as a heading, a lead-in or a bare "Yes." does."""
         is_heading = re.fullmatch(r"#+ .*|\*\*[^*]+\*\*|[^\d]*[:：]\**", self.claim) and self.lead.strip() == ""
-        return self.is_verdict or bool(is_heading and len(self.claim.split()) <= MAX_LEAD_IN_WORDS)
+        return self.is_verdict or bool(is_heading)
 
     @property
     def is_verdict(self) -> bool:

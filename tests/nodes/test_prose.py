@@ -86,11 +86,22 @@ def test_the_style_can_be_forced():
     assert ask("Answer: a flood", answer_style="short")[0]["votes"] == [{"answer": "a flood", "count": 3}]
 
 
+def test_a_verdict_falls_with_its_reason():
+    assert ask(f"Yes. The owner was bankrupt. {FLOOD}")[0]["answer"] == "The mill closed after a flood in 1902 [1]."
+    assert ask("No. The material does not mention a fire.", "true")[0]["status"] == "not_found"
+
+
 @pytest.mark.parametrize(
-    "opening", ["Yes. The owner was bankrupt. ", "The owner was bankrupt and fled abroad with the cash, as follows:\n"]
+    "claim", ["There is no direct road since the flood.", "The report does not specify a cause, but a flood came."]
 )
-def test_nothing_unchecked_is_left_of_a_refused_claim(opening):
-    assert ask(opening + FLOOD)[0]["answer"] == "The mill closed after a flood in 1902 [1]."
+def test_a_claim_with_a_negation_is_no_refusal(claim):
+    assert ask(claim, "true")[0]["status"] == "answered"
+
+
+def test_a_numbered_loop_is_stopped():
+    steps = "".join(f"{n + 1}. {(FLOOD, SOUP)[n % 2]}\n" for n in range(9))
+    assert re.search(LOOP, steps)
+    assert len(ask(steps)[0]["answer"].splitlines()) == 4
 
 
 @pytest.mark.parametrize(

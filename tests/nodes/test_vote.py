@@ -28,6 +28,8 @@ def ask(llm, question="Who has the keys?", documents=DOCUMENTS, **settings):
         ("30", "over 30", False),
         ("Section 2.1", "Section 2.12", False),
         ("-4%", "4%", False),
+        ("Yes. 30 days' notice is needed", "yes", True),
+        ("Approximately 14.29%", "Approximately 14.3%", True),
         ("No. 5", "No. 7", False),
         ("Python 3.1", "Python 3.10", False),
         ("30 days", "30 business days", False),
@@ -70,7 +72,12 @@ def test_small_talk_gets_no_answer_and_costs_no_call():
 
 @pytest.mark.parametrize(
     "reply",
-    ["Pets are not explicitly mentioned.\nAnswer: yes, if they are small", "Answer: not found, but rent is due in May"],
+    [
+        "Pets are not explicitly mentioned.\nAnswer: yes, if they are small",
+        "The material does not mention or discuss pets.\nAnswer: no",
+        "The material does not provide any rule on pets.\nAnswer: no",
+        "Answer: not found, but rent is due in May",
+    ],
 )
 def test_a_guess_after_finding_nothing_is_a_vote_for_not_found(reply):
     assert ask(saying(reply), "Are pets allowed?")["votes"] == [{"answer": None, "count": 5}]
@@ -95,11 +102,11 @@ def test_a_refusal_in_other_words_is_no_answer(answer):
     assert ask(saying(f"Answer: {answer}"), "Are pets allowed?")["status"] == "not_found"
 
 
-@pytest.mark.parametrize("opening", ["- ann", "They are:\n- ann", "\n- ann"])
-def test_a_list_after_the_marker_keeps_all_its_items(opening):
-    reply = f"Answer: {opening}\n- bob\n- cy"
+@pytest.mark.parametrize("opening", ["", "\n", "all except:\n"])
+def test_a_list_after_the_marker_keeps_all_its_items_and_its_lead_in(opening):
+    reply = f"Answer: {opening}- ann\n- bob\n- cy"
     assert not re.search(COMPLETE, reply)
-    assert ask(saying(reply))["answer"] == "ann, bob, cy"
+    assert ask(saying(reply))["answer"] == f"{opening.strip()} ann, bob, cy".strip()
 
 
 def test_a_sum_of_invented_figures_is_checked():
