@@ -7,7 +7,6 @@ import argparse
 import random
 from functools import partial
 from statistics import median
-from unittest.mock import patch
 
 import torch
 from peers import best_batches, compare, one_pair_at_a_time, timed
@@ -86,15 +85,9 @@ def time_scoring(name, scorer, sentences, side):
 
 def time_sampling(name, weights, prompt_tokens, length):
     decoder, sampling = Decoder(weights), Sampling(n=CHAINS, temperature=1, max_tokens=length)
-
-    def uncaptured(prompt):
-        with patch.object(weights, "is_capturable", False):
-            decoder.generate([prompt], sampling)
-
     ways = {
         "one stock call, for one chain": lambda prompt: stock_chains(weights.model, prompt, length, 1),
         "stock batched generate": lambda prompt: stock_chains(weights.model, prompt, length, CHAINS),
-        "igfd without a CUDA graph": uncaptured,
         "igfd": lambda prompt: decoder.generate([prompt], sampling),
     }
     print(f"\n| {name}, {CHAINS} chains of {length} tokens after about {prompt_tokens} | Seconds |\n|---|---|")

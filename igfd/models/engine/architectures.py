@@ -44,12 +44,3 @@ def packable_length(config: Any) -> float:
     rope = getattr(config, "rope_parameters", None) or {}
     unscaled = rope["original_max_position_embeddings"] if rope.get("rope_type") == "longrope" else None
     return min(window or math.inf, unscaled or math.inf)
-
-
-def is_capturable(model: Any) -> bool:
-    """Whether a step can be a CUDA graph. That takes one GPU, and no Python that depends on the step's values."""
-    config, devices = model.config, {weight.device for weight in model.parameters()}
-    routes_tokens = hasattr(config, "num_experts_per_tok")
-    rescales = any(kind in str(getattr(config, "rope_parameters", "")) for kind in ("dynamic", "longrope"))
-    is_quantized = hasattr(config, "quantization_config")
-    return [device.type for device in devices] == ["cuda"] and not (routes_tokens or rescales or is_quantized)

@@ -6,7 +6,6 @@ from typing import Any
 
 import torch
 
-from igfd.models.engine.cuda_graph import CapturedStep
 from igfd.models.engine.kv_cache import new_cache
 from igfd.models.engine.prompt_lookup import guess
 from igfd.models.engine.trie import Tokens, Trie, visibility
@@ -16,7 +15,6 @@ ALL = slice(None)
 # A forward pass's worth, which bounds the mask and the activations. On a CPU, more would fall out of its cache.
 CPU_PREFILL_TOKENS = {torch.bfloat16: 384, torch.float16: 384}  # Wider floats take half as many.
 ACCELERATOR_PREFILL_TOKENS = 2048
-UNCAPTURED_STEPS = 2  # A reply of a word would end before a CUDA graph had paid for its capture.
 
 
 class TreeLayout:
@@ -29,8 +27,6 @@ class TreeLayout:
         self.cache: Any = new_cache(weights.model.config) if prefilled is None else copy.deepcopy(prefilled)
         self._step_tokens = weights.step_tokens if guesses else 0
         self.guessed: dict[tuple[int, int], int] = {}
-        self._steps = 0
-        self._captured: CapturedStep | None = None
         trie = Trie()
         for prompt in prompts:
             trie.add(prompt)
@@ -51,15 +47,7 @@ class TreeLayout:
             among[child] |= among[row]
         self.visible = torch.cat([self.visible[origins], among.to(self.visible.device)], dim=1)
         tips, positions = [each[-1] for each in self.sequences], [len(each) - 1 for each in self.sequences]
-        self.logits = self._step(tips, positions)
-
-    def _step(self, tokens: list[int], positions: list[int]) -> torch.Tensor:
-        self._steps += 1
-        if not self.weights.is_capturable or self._steps <= UNCAPTURED_STEPS:
-            return _forward(self.weights, self.cache, tokens, positions, self.visible, torch.arange(len(tokens)))
-        if not (self._captured and self._captured.has_room_for(len(tokens))):
-            self._captured = CapturedStep(self.weights, self.cache, len(tokens))
-        return self._captured(tokens, positions, self.visible)
+        self.logits = _forward(self.weights, self.cache, tips, positions, self.visible, torch.arange(len(tips)))
 
     def _add_guesses(self, row: int, count: int) -> int:
         length = len(self.sequences[row])

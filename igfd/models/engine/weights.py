@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 import torch
 
 from igfd.cancellation import stop_if_cancelled
-from igfd.models.engine.architectures import is_capturable, packable_length
+from igfd.models.engine.architectures import packable_length
 from igfd.models.engine.int8 import Int8Linear, has_vnni
 
 # A decoding step's time goes on reading the weights, so this many tokens cost about what one does.
@@ -33,7 +33,6 @@ class Weights:
         self.revision = revision or f"in-memory-{uuid.uuid4().hex}"
         self.has_encoder: bool = model.config.is_encoder_decoder
         self.packable_length = packable_length(model.config)
-        self.is_capturable = is_capturable(model)
         self.max_length: int | None = getattr(model.config.get_text_config(), "max_position_embeddings", None)
         int8 = [layer.in_features * layer.out_features for layer in model.modules() if isinstance(layer, Int8Linear)]
         self.is_int8, self.parameter_count = bool(int8), sum(int8) + model.num_parameters()
