@@ -58,8 +58,8 @@ def main():
         )
     print(
         f"Of {totals['tokens']} tokens, the likeliest is the same for {totals['same'] / totals['tokens']:.1%}, and for "
-        f"{totals['same_if_sure'] / totals['sure']:.1%} of those with a probability over a half. "
-        f"The mean KL divergence is {totals['divergence'] / totals['tokens']:.3f} nats."
+        f"{totals['same_if_sure'] / max(totals['sure'], 1):.1%} of the {totals['sure']} with a probability over a "
+        f"half. The mean KL divergence is {totals['divergence'] / totals['tokens']:.3f} nats."
     )
     for weights in both:
         reading, step = map(sum, zip(*(speeds(weights, tokens) for tokens in samples[:3]), strict=True))
