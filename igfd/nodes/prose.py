@@ -14,7 +14,7 @@ from igfd.nodes.citing import Citer
 from igfd.nodes.grounding import verdicts_on
 from igfd.prompts.answers import LOOP, only_admits_silence, says_not_found
 from igfd.prompts.grounding import CLAIM_VERDICT, claim_prompt
-from igfd.prompts.long_answers import Statement, long_prompt, statements
+from igfd.prompts.long_answers import Statement, long_prompt, speculates, statements
 from igfd.prompts.plain_text import visible_reply
 from igfd.records import Chain, StepUsage, total_usage
 from igfd.roles import Models
@@ -80,7 +80,7 @@ def _grounds(claims: Sequence[str], state: State, models: Models, citer: Citer) 
     """The supported claims, what checking them cost, and whether every check gave a verdict."""
     settings = settings_of(state)
     doubted = [claim for claim in claims if settings.check_answers and not citer.match(claim).is_verbatim]
-    checked = doubted[:MAX_CHECKED_CLAIMS]
+    checked = [claim for claim in doubted if not speculates(claim, " ".join(citer.texts))][:MAX_CHECKED_CLAIMS]
     sources = [sorted({*citer.match(claim).places, *citer.nearest(claim, 2)}) for claim in checked]
     prompts = [claim_prompt([citer.texts[i] for i in own], claim) for claim, own in zip(checked, sources, strict=True)]
     verdicts, usage = verdicts_on(prompts, CLAIM_VERDICT, models.reader, settings.seed, len(doubted) < len(claims))

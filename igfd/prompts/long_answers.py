@@ -19,6 +19,7 @@ MARK = re.compile(
 )
 WITHIN_A_NAME = re.compile(r"[.?!]\w", re.ASCII)
 CLOSING = re.compile(r"[.!?。！？;；,]?\s*\Z")
+SPECULATION = re.compile(r"(?i)\b(?:(?:may|might|could) have \w+ed|possibly|probably|presumably|perhaps)\b")
 
 RULES = (
     f"{FROM_MATERIAL} Write one short paragraph or a list, in the language of the question. Keep the material's own "
@@ -76,6 +77,11 @@ def long_prompt(reading: Reading) -> list[BaseMessage]:
         ((task("plain", question, material, []), answer) for question, material, answer in EXAMPLES),
         task("plain", reading["question"], reading["supplementary"] + reading["main"], []),
     )
+
+
+def speculates(claim: str, material: str) -> bool:
+    """Whether it adds a guess of its own, as in "…, which may have cut profits". A small reader confirms those."""
+    return any(guess.casefold() not in material.casefold() for guess in SPECULATION.findall(claim))
 
 
 def statements(text: str) -> Iterator[Statement]:

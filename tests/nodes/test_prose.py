@@ -124,3 +124,9 @@ def test_an_answer_that_outgrows_a_local_reader_s_limit_keeps_its_whole_claims_a
     monkeypatch.setattr(HostedReader, "is_local", True)
     assert ask(reply)[0]["answer"] == "The mill closed after a flood in 1902 [1].\n…"
     assert ask(reply, max_tokens=9)[0]["status"] == "no_valid_chain"
+
+
+def test_a_guess_is_dropped_unless_it_is_the_material_s_own():
+    claim = "Hot soup may have ruined the owner."
+    assert ask(claim, "true")[0]["status"] == "not_found"
+    assert ask(claim, "true", ["Free lunches may have ruined him."])[0]["status"] == "answered"
