@@ -29,6 +29,7 @@ class Citer:
         self._others = [index for index in sorted(others) if not sentences[index]["is_label"]]
         self.texts = presented_evidence(evidence, sentences, titles=True)
         self.texts += (presented(sentences[index], titles=True) for index in self._others)
+        self.material = " ".join(self.texts)
         self._support = Support(self.texts)
         self.match = cache(self._support.of)
 

@@ -73,14 +73,14 @@ def _claims(written: Sequence[Statement], citer: Citer) -> list[str]:
 def _refuses(statement: Statement, citer: Citer) -> bool:
     """Whether it only says what the material lacks. A list's item "Unknown" does not."""
     claim, is_item = statement.claim, bool(statement.lead.strip())
-    return (says_not_found(claim) and not is_item) or only_admits_silence(claim, " ".join(citer.texts))
+    return (says_not_found(claim) and not is_item) or only_admits_silence(claim, citer.material)
 
 
 def _grounds(claims: Sequence[str], state: State, models: Models, citer: Citer) -> tuple[Grounds, StepUsage, bool]:
     """The supported claims, what checking them cost, and whether every check gave a verdict."""
     settings = settings_of(state)
     doubted = [claim for claim in claims if settings.check_answers and not citer.match(claim).is_verbatim]
-    checked = [claim for claim in doubted if not speculates(claim, " ".join(citer.texts))][:MAX_CHECKED_CLAIMS]
+    checked = [claim for claim in doubted if not speculates(claim, citer.material)][:MAX_CHECKED_CLAIMS]
     sources = [sorted({*citer.match(claim).places, *citer.nearest(claim, 2)}) for claim in checked]
     prompts = [claim_prompt([citer.texts[i] for i in own], claim) for claim, own in zip(checked, sources, strict=True)]
     verdicts, usage = verdicts_on(prompts, CLAIM_VERDICT, models.reader, settings.seed, len(doubted) < len(claims))

@@ -9,7 +9,7 @@ from langchain_core.messages import BaseMessage
 from igfd.documents.words import one_line
 from igfd.prompts.decomposition import LIST_ITEM
 from igfd.prompts.few_shot import few_shot
-from igfd.prompts.plain_text import THINKING_CLOSES, THINKING_OPENS, quoted, visible_reply
+from igfd.prompts.plain_text import THINKING_CLOSES, THINKING_OPENS, quoted, uses_on_its_own, visible_reply
 from igfd.prompts.reading import task
 
 ANSWER_LINE = r"Answer: *(?![-*•] |1[.)] )\S.*(?<!:)\n"  # A list would go on.
@@ -106,7 +106,7 @@ def says_not_found(answer: str) -> bool:
 def admits_silence(chain: str, material: str) -> bool:
     """Whether a chain says that the material does not speak of the matter, after which its yes or no is a guess."""
     # A contract's own "rights not explicitly granted" is no such admission.
-    return any(match[0].casefold() not in material.casefold() for match in SILENCE.finditer(chain))
+    return uses_on_its_own(SILENCE, chain, material)
 
 
 def only_admits_silence(claim: str, material: str) -> bool:

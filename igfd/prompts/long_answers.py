@@ -9,6 +9,7 @@ from langchain_core.messages import BaseMessage
 
 from igfd.documents.words import SURROGATES
 from igfd.prompts.few_shot import few_shot
+from igfd.prompts.plain_text import uses_on_its_own
 from igfd.prompts.reading import FROM_MATERIAL, Reading, task
 
 LINE = re.compile(r"(\s*)(```[\s\S]*?(?:```|\Z)|\S.*)")  # A block of code counts as one.
@@ -81,7 +82,7 @@ def long_prompt(reading: Reading) -> list[BaseMessage]:
 
 def speculates(claim: str, material: str) -> bool:
     """Whether it adds a guess of its own, as in "…, which may have cut profits". A small reader confirms those."""
-    return any(guess.casefold() not in material.casefold() for guess in SPECULATION.findall(claim))
+    return uses_on_its_own(SPECULATION, claim, material)
 
 
 def statements(text: str) -> Iterator[Statement]:

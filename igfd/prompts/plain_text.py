@@ -20,3 +20,8 @@ def quoted(text: str) -> str:
 def visible_reply(reply: str) -> str:
     """What a reply says outside its thinking, whose opening tag may have been in the prompt."""
     return re.split(THINKING_OPENS, re.split(THINKING_CLOSES, reply)[-1])[0].replace(SEPARATOR, "")
+
+
+def uses_on_its_own(wording: re.Pattern[str], reply: str, material: str) -> bool:
+    """Whether a reply has such a wording that it did not copy from the material."""
+    return any(match[0].casefold() not in material.casefold() for match in wording.finditer(reply))
